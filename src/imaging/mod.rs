@@ -1,0 +1,21 @@
+//! Planes of floats, and the filters that every other module builds on.
+//!
+//! Everything here uses plain IEEE arithmetic in a fixed order, so results are the same bits on every
+//! machine, whichever SIMD width runs them.
+
+mod blur;
+mod plane;
+mod random;
+
+pub use plane::Plane;
+pub use random::Random;
+
+/// Compiles a function once for each SIMD width and picks one at run time. Only the width changes:
+/// Rust never fuses or reorders float operations, so all versions give the same bits.
+macro_rules! simd {
+    ($function:item) => {
+        #[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+        $function
+    };
+}
+pub(crate) use simd;

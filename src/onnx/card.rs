@@ -1,0 +1,47 @@
+//! The model card, which travels inside a model's ONNX metadata.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::types::Modality;
+
+/// The key of the ONNX metadata entry that holds the card as JSON.
+pub const CARD_KEY: &str = "ridgesmith.card";
+/// The version of the exported-model format: the card's fields and the graph's inputs and outputs.
+pub const MODEL_FORMAT: u32 = 1;
+
+/// What a model is, where it came from, and how far it can be trusted.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Card {
+    /// The version of the exported-model format.
+    pub format: u32,
+    /// The name that requests use.
+    pub name: String,
+    /// The kind of picture that it makes.
+    pub modality: Modality,
+    /// What its graph takes.
+    #[serde(flatten)]
+    pub generator: Generator,
+    /// One sentence on what it draws.
+    pub description: String,
+    /// What it was trained on, with credit.
+    pub data: String,
+    /// The terms of the weights.
+    pub licence: String,
+    /// The command that made it.
+    pub command: String,
+    /// Measurements, by name.
+    pub figures: BTreeMap<String, f64>,
+    /// What it is not good for.
+    pub limits: Vec<String>,
+}
+
+/// The kinds of generator.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Generator {
+    /// Turns a guide into a picture. It takes `fine` `[N, 2, H, W]`, `coarse` `[N, C + 2, H/4, W/4]` and
+    /// `noise` `[N, 6, H/4, W/4]`, and returns `image` `[N, C, H, W]`, nominally in -1..1.
+    Guided,
+}
