@@ -1,0 +1,113 @@
+//! Running graphs.
+
+use ort::environment::Environment;
+use ort::ep::cuda::ConvAlgorithmSearch;
+use ort::session::builder::SessionBuilder;
+use ort::value::TensorRef;
+
+use super::{Device, RuntimeError, library};
+
+/// ONNX Runtime, loaded and bound to a device.
+#[derive(Debug, Clone)]
+pub struct Runtime {
+    environment: Environment,
+    /// The GPU's number, or `None` on the CPU.
+    gpu: Option<u8>,
+}
+
+impl Runtime {
+    /// Finds or fetches ONNX Runtime, and checks that the device works. It may be called again, but the
+    /// library that the first call loaded stays.
+    pub fn load(device: Device) -> Result<Runtime, RuntimeError> {
+        let cpu = Runtime { environment: library::environment(device)?, gpu: None };
+        match device {
+            Device::Cpu => Ok(cpu),
+            Device::Cuda(number) => cpu.on_gpu(number),
+            Device::Auto => Ok(cpu.on_gpu(0).unwrap_or_else(|reason| {
+                tracing::info!("using the CPU. {reason}");
+                cpu
+            })),
+        }
+    }
+
+    /// The device in use. It is never [`Device::Auto`].
+    pub fn device(&self) -> Device {
+        self.gpu.map_or(Device::Cpu, Device::Cuda)
+    }
+
+    /// Prepares an ONNX graph to run on the calling thread alone.
+    pub fn session(&self, onnx_bytes: &[u8]) -> Result<Session, RuntimeError> {
+        Ok(Session(self.builder()?.commit_from_memory(onnx_bytes)?))
+    }
+
+    fn on_gpu(&self, number: u8) -> Result<Runtime, RuntimeError> {
+        let runtime = Runtime { environment: self.environment.clone(), gpu: Some(number) };
+        match library::preload_cuda().and_then(|()| runtime.builder()) {
+            Ok(_) => Ok(runtime),
+            Err(RuntimeError::Ort(cause)) => Err(RuntimeError::Cuda(cause)),
+            Err(other) => Err(other),
+        }
+    }
+
+    fn builder(&self) -> Result<SessionBuilder, RuntimeError> {
+        // With one thread there is no pool, so nothing spins, and sums are taken in one order.
+        let builder = ort::session::Session::builder(&self.environment)?
+            .with_intra_threads(1)?
+            .with_inter_threads(1)?
+            .with_deterministic_compute(true)?;
+        let Some(number) = self.gpu else { return Ok(builder) };
+        // Timing cuDNN's algorithms could pick another on each start, and TF32 drops mantissa bits.
+        let cuda = ort::ep::CUDA::default()
+            .with_device_id(number.into())
+            .with_conv_algorithm_search(ConvAlgorithmSearch::Heuristic)
+            .with_tf32(false);
+        Ok(builder.with_execution_providers([cuda.build().error_on_failure()])?)
+    }
+}
+
+/// A named tensor for a graph. It is borrowed, not copied.
+#[derive(Debug, Clone, Copy)]
+pub struct Input<'a> {
+    /// The graph's name for it.
+    pub name: &'a str,
+    /// Its dimensions, outermost first.
+    pub shape: &'a [usize],
+    /// Its values, in row-major order.
+    pub values: &'a [f32],
+}
+
+/// A graph's first output.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Output {
+    /// Its dimensions, outermost first.
+    pub shape: Vec<usize>,
+    /// Its values, in row-major order.
+    pub values: Vec<f32>,
+}
+
+/// One graph, ready to run.
+#[derive(Debug)]
+pub struct Session(ort::session::Session);
+
+impl Session {
+    /// Runs the graph, and returns a copy of its first output.
+    pub fn run(&mut self, inputs: &[Input]) -> Result<Output, RuntimeError> {
+        self.run_with(inputs, |shape, values| Output { shape: shape.to_vec(), values: values.to_vec() })
+    }
+
+    /// Runs the graph, and lends `read` the shape and the values of its first output.
+    pub fn run_with<T>(
+        &mut self,
+        inputs: &[Input],
+        read: impl FnOnce(&[usize], &[f32]) -> T,
+    ) -> Result<T, RuntimeError> {
+        let tensors = inputs
+            .iter()
+            .map(|input| Ok((input.name, TensorRef::from_array_view((input.shape, input.values))?)))
+            .collect::<Result<Vec<_>, RuntimeError>>()?;
+        let outputs = self.0.run(tensors)?;
+        let (shape, values) = outputs[0].try_extract_tensor::<f32>()?;
+        let shape: Vec<usize> = shape.iter().map(|&length| length as usize).collect();
+        Ok(read(&shape, values))
+    }
+}
