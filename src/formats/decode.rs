@@ -1,0 +1,79 @@
+//! Reading users' images.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+
+use super::{FormatError, is_plain, jpeg};
+
+/// The largest image that [`decode`] accepts. It leaves room for a 108-megapixel phone photo.
+pub const MAX_PIXELS: u64 = 120_000_000;
+
+/// The widest pixel that cameras and editors save: 16-bit RGBA.
+const MAX_BYTES_PER_PIXEL: u64 = 8;
+
+/// The brands that follow `ftyp` in HEIF files.
+const HEIF_BRANDS: [&[u8]; 8] = [b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1", b"avif"];
+
+/// Reads a PNG, JPEG, BMP, TIFF or PGM file, known by its content, as upright 8-bit grey or RGB.
+///
+/// Transparent pixels become white. The size is checked against [`MAX_PIXELS`] before any pixel is stored.
+pub fn decode(bytes: &[u8]) -> Result<DynamicImage, FormatError> {
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(MAX_PIXELS * MAX_BYTES_PER_PIXEL);
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), recognise(bytes)?);
+    reader.limits(limits.clone());
+    let mut decoder = reader.into_decoder().map_err(unreadable)?;
+
+    let (width, height) = decoder.dimensions();
+    match u64::from(width) * u64::from(height) {
+        0 => return Err(FormatError::Unreadable("it has no pixels".into())),
+        1..=MAX_PIXELS => limits.reserve(decoder.total_bytes()).map_err(unreadable)?,
+        _ => return Err(FormatError::TooLarge { width, height }),
+    }
+    let orientation = decoder.orientation().map_err(unreadable)?;
+    let mut image = flatten(DynamicImage::from_decoder(decoder).map_err(unreadable)?);
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+fn recognise(bytes: &[u8]) -> Result<ImageFormat, FormatError> {
+    if bytes
+        .get(4..12)
+        .and_then(|tag| tag.strip_prefix(b"ftyp"))
+        .is_some_and(|tag| HEIF_BRANDS.contains(&tag))
+    {
+        return Err(FormatError::Heic);
+    }
+    match image::guess_format(bytes) {
+        Ok(ImageFormat::Jpeg) if jpeg::is_cut_short(bytes) => {
+            Err(FormatError::Unreadable("the JPEG file is cut short".into()))
+        }
+        Ok(format) if format.reading_enabled() => Ok(format),
+        _ => Err(FormatError::Unrecognised),
+    }
+}
+
+fn unreadable(cause: ImageError) -> FormatError {
+    FormatError::Unreadable(cause.to_string())
+}
+
+/// Reduces any kind of pixel to 8-bit grey or RGB, laid over white.
+fn flatten(image: DynamicImage) -> DynamicImage {
+    if is_plain(&image) {
+        return image;
+    }
+    let over_white =
+        |value: u8, alpha: u8| 255 - ((u32::from(255 - value) * u32::from(alpha) + 127) / 255) as u8;
+    let (width, height) = (image.width(), image.height());
+    if image.color().has_color() {
+        let source = image.into_rgba8();
+        let pixel =
+            |[red, green, blue, alpha]: [u8; 4]| [red, green, blue].map(|value| over_white(value, alpha));
+        image::RgbImage::from_fn(width, height, |x, y| pixel(source[(x, y)].0).into()).into()
+    } else {
+        let source = image.into_luma_alpha8();
+        let pixel = |[grey, alpha]: [u8; 2]| [over_white(grey, alpha)];
+        image::GrayImage::from_fn(width, height, |x, y| pixel(source[(x, y)].0).into()).into()
+    }
+}
