@@ -1,1 +1,96 @@
-//! The dataset module.
+//! Users' images as they keep them: a folder, a zip or a single file.
+
+mod listing;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use image::DynamicImage;
+
+pub use listing::{SkipReason, Skipped};
+
+use crate::formats::{self, FormatError};
+use listing::Listing;
+use source::Source;
+
+/// The largest file that is read: a little over an uncompressed 108-megapixel photo.
+pub const MAX_FILE_BYTES: u64 = 512 << 20;
+
+/// Why a set could not be opened, or one of its images read. Each message holds its cause.
+#[derive(Debug, thiserror::Error)]
+pub enum DatasetError {
+    /// The folder or file is missing, forbidden or not a sound zip.
+    #[error("cannot open {}: {cause}", path.display())]
+    Open {
+        /// The path that was given.
+        path: PathBuf,
+        /// What went wrong.
+        cause: std::io::Error,
+    },
+    /// Nothing in it is named like an image.
+    #[error("{} holds no PNG, JPEG, BMP, TIFF or PGM image{}", path.display(), example(skipped))]
+    Empty {
+        /// The path that was given.
+        path: PathBuf,
+        /// What it holds instead.
+        skipped: Vec<Skipped>,
+    },
+    /// One file's bytes could not be read.
+    #[error("{name}: {cause}")]
+    Read {
+        /// The file's name in the set.
+        name: String,
+        /// What went wrong.
+        cause: std::io::Error,
+    },
+    /// One file is not a readable image.
+    #[error("{name}: {cause}")]
+    Decode {
+        /// The file's name in the set.
+        name: String,
+        /// What went wrong.
+        cause: FormatError,
+    },
+}
+
+fn example(skipped: &[Skipped]) -> String {
+    skipped.first().map(|first| format!(" ({} left out, such as {first})", skipped.len())).unwrap_or_default()
+}
+
+/// The images in a folder and its subfolders, in a zip, or in one file. Only names are held in memory.
+pub struct ImageSet {
+    source: Source,
+    listing: Listing,
+}
+
+impl ImageSet {
+    /// Lists the images at `path`, of which there must be at least one. None is decoded yet.
+    pub fn open(path: &Path) -> Result<ImageSet, DatasetError> {
+        let (source, listing) =
+            Source::open(path).map_err(|cause| DatasetError::Open { path: path.into(), cause })?;
+        if listing.names.is_empty() {
+            return Err(DatasetError::Empty { path: path.into(), skipped: listing.skipped });
+        }
+        Ok(ImageSet { source, listing })
+    }
+
+    /// Sorted, distinct, relative paths with `/` between their parts. Joined to a folder, they stay inside it.
+    pub fn names(&self) -> &[String] {
+        &self.listing.names
+    }
+
+    /// The files that were left out, but for hidden files and those that file browsers leave behind.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.listing.skipped
+    }
+
+    /// The image whose name is at `index` in [`names`](Self::names), as [`formats::decode`] gives it.
+    pub fn read(&self, index: usize) -> Result<DynamicImage, DatasetError> {
+        let name = &self.listing.names[index];
+        let bytes =
+            self.source.read(name).map_err(|cause| DatasetError::Read { name: name.clone(), cause })?;
+        formats::decode(&bytes).map_err(|cause| DatasetError::Decode { name: name.clone(), cause })
+    }
+}

@@ -1,0 +1,94 @@
+//! Sorting files, by name and size, into images, clutter and files that the user should hear about.
+
+use super::MAX_FILE_BYTES;
+
+const IMAGE_EXTENSIONS: [&str; 10] =
+    ["png", "jpg", "jpeg", "jfif", "bmp", "tif", "tiff", "pgm", "ppm", "pnm"];
+const HEIF_EXTENSIONS: [&str; 3] = ["heic", "heif", "avif"];
+/// What macOS and Windows leave in folders and zips.
+const CLUTTER: [&str; 3] = ["__MACOSX", "Thumbs.db", "desktop.ini"];
+
+/// A file that was left out.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {reason}", name.escape_debug())]
+pub struct Skipped {
+    /// Its path in the folder or zip. It is for messages only, and may point anywhere.
+    pub name: String,
+    /// Why it was left out.
+    pub reason: SkipReason,
+}
+
+/// Why a file was left out.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum SkipReason {
+    /// Its extension is not an image's.
+    #[error("not named as a PNG, JPEG, BMP, TIFF or PGM image")]
+    NotAnImage,
+    /// The default format of many phones.
+    #[error("{}", crate::formats::FormatError::Heic)]
+    Heic,
+    /// Its path is absolute, or climbs out with `..`.
+    #[error("its path leads outside the set")]
+    UnsafePath,
+    /// It is, or unpacks to, more than [`MAX_FILE_BYTES`].
+    #[error("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    /// A zip holds the same path twice.
+    #[error("an earlier file has the same path")]
+    Duplicate,
+    /// It cannot be reached, for the reason given.
+    #[error("{0}")]
+    Unreadable(String),
+}
+
+/// The names found so far.
+#[derive(Default)]
+pub struct Listing {
+    pub names: Vec<String>,
+    pub skipped: Vec<Skipped>,
+}
+
+impl Listing {
+    /// Files a path, whose parts are separated by `/`. Returns whether it was taken as an image.
+    pub fn offer(&mut self, name: &str, bytes: u64) -> bool {
+        let extension = name.rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase();
+        let reason = match extension.as_str() {
+            _ if escapes(name) => SkipReason::UnsafePath,
+            _ if name.split('/').any(is_clutter) => return false,
+            known if HEIF_EXTENSIONS.contains(&known) => SkipReason::Heic,
+            other if !IMAGE_EXTENSIONS.contains(&other) => SkipReason::NotAnImage,
+            _ if bytes > MAX_FILE_BYTES => SkipReason::TooLarge,
+            _ => {
+                self.names.push(name.into());
+                return true;
+            }
+        };
+        self.skip(name, reason);
+        false
+    }
+
+    /// Notes a file that is left out, unless it is clutter anyway.
+    pub fn skip(&mut self, name: &str, reason: SkipReason) {
+        if reason == SkipReason::UnsafePath || !name.split('/').any(is_clutter) {
+            self.skipped.push(Skipped { name: name.into(), reason });
+        }
+    }
+
+    /// Puts both lists in an order that does not depend on the file system or the zip tool.
+    pub fn sorted(mut self) -> Listing {
+        self.names.sort_unstable();
+        self.skipped.sort_by(|a, b| a.name.cmp(&b.name));
+        self
+    }
+}
+
+/// Whether one part of a path is hidden, or left by a file browser.
+pub fn is_clutter(part: &str) -> bool {
+    part.starts_with('.') || CLUTTER.iter().any(|clutter| part.eq_ignore_ascii_case(clutter))
+}
+
+/// Whether joining the path to a folder could name something outside it, on any system.
+fn escapes(name: &str) -> bool {
+    let has_drive = matches!(name.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    has_drive || name.contains('\0') || name.split(['/', '\\']).any(|part| part.is_empty() || part == "..")
+}
