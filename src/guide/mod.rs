@@ -4,6 +4,12 @@
 //! always at 500 ppi, and is too coarse in everything but its ridges to hold texture, which is the
 //! renderer's to invent.
 
+mod clutter;
+mod extract;
+mod marks;
+
+pub use extract::{Extraction, extract};
+
 use crate::imaging::Plane;
 use crate::types::Modality;
 

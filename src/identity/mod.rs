@@ -1,20 +1,53 @@
-//! Seed to person to ridge pattern.
+//! Seed to person to ridge pattern. No real print goes in.
+//!
+//! Skin coordinates are millimetres as seen in a print: the origin is the middle of the flexion crease
+//! below the fingertip, x runs to the right and y towards the tip.
+//!
+//! Ridge growth is chaotic, so one rounding difference would make another person. This module keeps to
+//! IEEE arithmetic in a fixed order, `libm` and [`Random`](crate::imaging::Random), and golden tests pin the result.
+
+mod creases;
+mod flow;
+mod pattern;
+mod person;
+mod ridges;
+mod shape;
+mod sheet;
+
+pub use person::Person;
+pub use shape::Shape;
+pub use sheet::Sheet;
 
 use crate::types::{Finger, Pattern, Seed};
+use flow::Flow;
 
-/// One finger's skin.
+/// One finger's skin, laid flat.
 pub struct Fingertip {
     /// Whose it is.
-    pub seed: Seed,
+    pub person: Person,
     /// Which one it is.
     pub finger: Finger,
     /// Its class.
     pub pattern: Pattern,
+    /// Its size and outline.
+    pub shape: Shape,
+    /// The ridge wave: about 1 on crests and -1 in valleys.
+    pub ridges: Sheet,
+    /// Creases and scars: 0 on whole skin, about 1 where a line cuts through the ridges, more in the
+    /// flexion crease.
+    pub creases: Sheet,
 }
 
 impl Fingertip {
     /// Grows the finger. Without a `pattern`, the class is drawn at its natural frequency.
     pub fn grow(seed: Seed, finger: Finger, pattern: Option<Pattern>) -> Fingertip {
-        Fingertip { seed, finger, pattern: pattern.unwrap_or(Pattern::Arch) }
+        let person = Person::new(seed);
+        let random = |purpose| person.random(purpose, finger);
+        let pattern = pattern.unwrap_or_else(|| pattern::draw(&person, finger));
+        let shape = Shape::new(&person, finger);
+        let flow = Flow::new(pattern, finger.hand(), &shape, &mut random("flow"));
+        let ridges = ridges::grow(&flow, &shape, person.ridge_period(finger), &mut random("ridges"));
+        let creases = creases::draw(&shape, person.wear, &mut random("creases"));
+        Fingertip { person, finger, pattern, shape, ridges, creases }
     }
 }

@@ -4,11 +4,21 @@
 //! machine, whichever SIMD width runs them.
 
 mod blur;
+mod clouds;
+mod curves;
+mod morphology;
 mod plane;
+mod point;
 mod random;
+mod resample;
+mod ridge_filter;
 
+pub use clouds::Clouds;
+pub use curves::{bell, mix, smoothstep};
 pub use plane::Plane;
+pub use point::Point;
 pub use random::Random;
+pub use ridge_filter::RidgeFilter;
 
 /// Compiles a function once for each SIMD width and picks one at run time. Only the width changes:
 /// Rust never fuses or reorders float operations, so all versions give the same bits.

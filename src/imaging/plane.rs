@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Plane {
     width: usize,
+    height: usize,
     values: Vec<f32>,
 }
 
@@ -13,7 +14,7 @@ impl Plane {
     /// A plane over `values`, which must be whole rows.
     pub fn new(width: usize, values: Vec<f32>) -> Plane {
         assert!(width > 0 && values.len().is_multiple_of(width), "a plane is made of whole rows");
-        Plane { width, values }
+        Plane { width, height: values.len() / width, values }
     }
 
     /// A plane with one value everywhere.
@@ -47,13 +48,15 @@ impl Plane {
     }
 
     /// The number of columns.
+    #[inline]
     pub fn width(&self) -> usize {
         self.width
     }
 
     /// The number of rows.
+    #[inline]
     pub fn height(&self) -> usize {
-        self.values.len() / self.width
+        self.height
     }
 
     /// All values, in reading order.
@@ -102,48 +105,6 @@ impl Plane {
         Plane::new(width, rows.concat())
     }
 
-    /// The means of `factor` x `factor` blocks. A remainder at the right or the bottom is dropped.
-    pub fn shrink(&self, factor: usize) -> Plane {
-        Plane::from_fn(self.width / factor, self.height() / factor, |x, y| {
-            let rows = (0..factor).map(|row| &self.row(y * factor + row)[x * factor..][..factor]);
-            rows.flatten().sum::<f32>() / (factor * factor) as f32
-        })
-    }
-
-    /// Bilinear enlargement by a whole factor, which keeps the outer edges in place.
-    pub fn enlarge(&self, factor: usize) -> Plane {
-        let taps = |length: usize| -> Vec<(usize, usize, f32)> {
-            let source = |index| ((index as f32 + 0.5) / factor as f32 - 0.5).max(0.0);
-            let tap = |at: f32| (at as usize, (at as usize + 1).min(length - 1), at.fract());
-            (0..length * factor).map(source).map(tap).collect()
-        };
-        let columns = taps(self.width);
-        let mut wide = Vec::with_capacity(self.values.len() * factor);
-        for row in self.values.chunks_exact(self.width) {
-            wide.extend(columns.iter().map(|&(a, b, share)| row[a] + (row[b] - row[a]) * share));
-        }
-        let wide = Plane::new(columns.len(), wide);
-        let mut values = Vec::with_capacity(wide.values.len() * factor);
-        for (above, below, share) in taps(self.height()) {
-            values.extend(wide.row(above).iter().zip(wide.row(below)).map(|(a, b)| a + (b - a) * share));
-        }
-        Plane::new(wide.width, values)
-    }
-
-    /// The bilinear value at a point, where whole coordinates are pixel centres. Edges extend outwards.
-    #[inline(always)]
-    pub fn sample(&self, x: f32, y: f32) -> f32 {
-        let split = |at: f32, length: usize| {
-            let at = at.clamp(0.0, length as f32 - 1.001);
-            (at as i32 as usize, at - at as i32 as f32)
-        };
-        let ((left, across), (top, down)) = (split(x, self.width), split(y, self.height()));
-        let along =
-            |start: usize| self.values[start] + (self.values[start + 1] - self.values[start]) * across;
-        let (upper, lower) = (along(top * self.width + left), along((top + 1) * self.width + left));
-        upper + (lower - upper) * down
-    }
-
     /// Central differences along x and along y, per pixel.
     pub fn gradients(&self) -> (Plane, Plane) {
         let (width, height) = (self.width, self.height());
@@ -177,18 +138,6 @@ mod tests {
 
     fn ramp() -> Plane {
         Plane::from_fn(8, 6, |x, y| x as f32 + 10.0 * y as f32)
-    }
-
-    #[test]
-    fn sampling_is_exact_on_a_ramp_and_extends_the_edges() {
-        assert_eq!(ramp().sample(2.5, 1.25), 15.0);
-        assert_eq!(ramp().sample(-4.0, -9.0), 0.0);
-        assert!((ramp().sample(99.0, 99.0) - 57.0).abs() < 0.02);
-    }
-
-    #[test]
-    fn shrinking_undoes_enlarging_away_from_the_edges() {
-        assert_eq!(ramp().enlarge(4).shrink(4).crop(1, 1, 6, 4), ramp().crop(1, 1, 6, 4));
     }
 
     #[test]

@@ -1,0 +1,122 @@
+//! The flexion crease, the fine lines of worn skin, and scars.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use super::{Shape, Sheet};
+use crate::imaging::{Clouds, Point, Random, bell};
+
+/// Millimetres a pixel.
+const PITCH: f32 = 0.08;
+/// The fine lines on the most worn skin.
+const MOST_LINES: f32 = 45.0;
+/// The share of fingers with a scar.
+const SCARRED: f32 = 0.1;
+
+/// A furrow in the skin. Lengths are in millimetres.
+struct Line {
+    middle: Point,
+    angle: f32,
+    half_length: f32,
+    /// The deviation of its bell-shaped section.
+    width: f32,
+    /// 1 cuts through the ridges.
+    depth: f32,
+    /// Its curvature, in 1/mm.
+    bow: f32,
+}
+
+/// The furrows of a fingertip, for `wear` from 0 to 1.
+pub fn draw(shape: &Shape, wear: f32, random: &mut Random) -> Sheet {
+    let mut lines = flexion_crease(shape, random);
+    let count = 0.8 + MOST_LINES * wear * wear * random.between(0.6, 1.2);
+    lines.extend((0..count as usize).map(|_| fine_line(shape, random)));
+    if random.chance(SCARRED) {
+        lines.push(scar(shape, random));
+    }
+    let mut sheet = Sheet::blank(shape, PITCH);
+    let wander = Clouds::new(random, 1.5);
+    lines.iter().for_each(|line| line.cut(&mut sheet, &wander));
+    sheet
+}
+
+/// One deep fold across the joint, braided with shorter, shallower ones.
+fn flexion_crease(shape: &Shape, random: &mut Random) -> Vec<Line> {
+    let main = Line {
+        middle: Point::default(),
+        angle: random.around(0.0, 0.03),
+        half_length: 2.0 * shape.half_width,
+        width: random.between(0.16, 0.26),
+        depth: random.between(1.6, 2.3),
+        bow: random.around(0.0, 0.008),
+    };
+    let strands = (0..3 + random.below(4)).map(|_| Line {
+        middle: Point::new(random.around(0.0, 0.55 * shape.half_width), random.around(-0.2, 0.8)),
+        angle: random.around(0.0, 0.09),
+        half_length: random.between(3.0, 8.0),
+        width: random.between(0.09, 0.17),
+        depth: random.between(0.8, 1.6),
+        bow: random.around(0.0, 0.015),
+    });
+    strands.chain([main]).collect()
+}
+
+/// Most fine lines run across the finger, and a few along it. They spare the tip.
+fn fine_line(shape: &Shape, random: &mut Random) -> Line {
+    let lengthwise = random.chance(0.3);
+    Line {
+        middle: Point::new(
+            random.between(-1.0, 1.0) * shape.half_width,
+            random.between(0.08, 0.72) * shape.length,
+        ),
+        angle: random.around(if lengthwise { FRAC_PI_2 } else { 0.0 }, 0.22),
+        half_length: random.between(1.5, 5.5),
+        width: random.between(0.06, 0.11),
+        depth: random.between(0.4, 1.1),
+        bow: random.around(0.0, 0.03),
+    }
+}
+
+fn scar(shape: &Shape, random: &mut Random) -> Line {
+    Line {
+        middle: Point::new(
+            random.around(0.0, 0.4 * shape.half_width),
+            random.between(0.3, 0.85) * shape.length,
+        ),
+        angle: random.between(0.0, PI),
+        half_length: random.between(1.5, 4.5),
+        width: random.between(0.11, 0.19),
+        depth: random.between(1.1, 1.5),
+        bow: random.around(0.0, 0.07),
+    }
+}
+
+impl Line {
+    /// Cuts the line into the sheet, as a row of overlapping round dents.
+    fn cut(&self, sheet: &mut Sheet, wander: &Clouds) {
+        let direction = Point::at_angle(self.angle);
+        let steps = (self.half_length / (0.7 * self.width)) as i32;
+        for step in -steps..=steps {
+            let share = step as f32 / steps as f32;
+            let along = share * self.half_length;
+            let course = self.middle + Point::new(along, self.bow * along * along / 2.0).turned(direction);
+            let drift = wander.drift(course);
+            let centre = course + Point::new(0.0, 0.055 * drift.x).turned(direction);
+            let depth = self.depth * (1.0 - (share * share) * (share * share)) * (1.0 + 0.16 * drift.y);
+            dent(sheet, centre, self.width / PITCH, depth);
+        }
+    }
+}
+
+fn dent(sheet: &mut Sheet, centre: Point, sigma: f32, depth: f32) {
+    let (column, row) = sheet.pixel(centre);
+    let span = |at: f32, length: usize| {
+        (at - 2.5 * sigma + 1.0) as usize..((at + 2.5 * sigma + 1.0) as usize).min(length)
+    };
+    for y in span(row, sheet.plane.height()) {
+        let row_depth = depth * bell((y as f32 - row) / sigma);
+        for x in span(column, sheet.plane.width()) {
+            let value = &mut sheet.plane[(x, y)];
+            *value = value.max(row_depth * bell((x as f32 - column) / sigma));
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! The direction of the ridges at every point of a fingertip.
+//!
+//! Two systems of ridges share the skin. The *frame* lies flat along the crease and arches ever higher
+//! towards the tip; alone, it is a plain arch. The *figure* is a nest of parallel curves round a spine:
+//! hairpins round a long one, a whorl round a short one. The figure holds the skin near its spine and
+//! the frame the rest, and deltas appear by themselves where the two meet at right angles.
+//!
+//! Lengths are millimetres on a finger of standard size. Their ranges were set by eye against MINEX.
+
+use std::f32::consts::FRAC_PI_2;
+
+use super::Shape;
+use crate::imaging::{Clouds, Point, Random, bell, mix, smoothstep};
+use crate::types::{Hand, Pattern};
+
+/// The half width and the length of the standard finger.
+const STANDARD: Point = Point::new(8.3, 23.0);
+
+/// A finger's ridge flow. It is laid out to slant like a right loop, and mirrored for a left one.
+pub struct Flow {
+    /// The centre of the pattern on the skin.
+    centre: Point,
+    /// Skin millimetres to standard ones, with x negative for a mirrored flow.
+    scale: Point,
+    frame: Frame,
+    figure: Option<Figure>,
+    /// Broad and fine irregularity of the direction.
+    sway: [Clouds; 2],
+}
+
+/// Ridges that run from side to side over a hump. Points are relative to the pattern's centre.
+struct Frame {
+    /// The slope of the hump's flanks.
+    steepness: f32,
+    /// The half width of its rounded top, at the height of the centre.
+    roundness: f32,
+    /// The heights between which ridges go from flat to fully arched.
+    rise: (f32, f32),
+    /// The slope of the flat ridges, and how much they sag.
+    base: (f32, f32),
+    /// How far the hump's top moves right for each millimetre down.
+    lean: f32,
+}
+
+/// Curves parallel to a spine, which starts at the pattern's centre and runs down its own y axis.
+struct Figure {
+    /// The turn of the spine from straight down.
+    tilt: Point,
+    /// How quickly the spine bends to the right, in 1/mm.
+    curvature: f32,
+    /// The spine's length, where the curves close round its lower end too.
+    closed_after: Option<f32>,
+    /// How far down the figure holds the skin.
+    depth: f32,
+    /// How far it holds the skin to the left and to the right of the spine.
+    radii: (f32, f32),
+    /// How much taller than wide the curves are.
+    elongation: f32,
+    /// The turn of the middle against the rim, in radians, which makes spirals and twinned loops.
+    twist: f32,
+}
+
+impl Flow {
+    /// Draws a flow of that class.
+    pub fn new(pattern: Pattern, hand: Hand, shape: &Shape, random: &mut Random) -> Flow {
+        let mirrored = match pattern {
+            Pattern::LeftLoop => true,
+            Pattern::RightLoop => false,
+            // Other patterns mostly slant like their hand's loops.
+            _ => (hand == Hand::Left) != random.chance(0.2),
+        };
+        let side = if mirrored { -1.0 } else { 1.0 };
+        let figure = match pattern {
+            Pattern::Arch => None,
+            Pattern::TentedArch => Some(Figure::tent(random)),
+            Pattern::LeftLoop | Pattern::RightLoop => Some(Figure::hairpins(random)),
+            Pattern::Whorl => Some(Figure::whorl(random)),
+        };
+        // A larger figure sits higher on the finger.
+        let height =
+            9.6 + 0.5 * figure.as_ref().map_or(0.0, |figure| figure.radii.0) + random.around(0.0, 0.9);
+        let scale = Point::new(side * STANDARD.x / shape.half_width, STANDARD.y / shape.length);
+        Flow {
+            centre: Point::new(random.around(0.0, 0.8), height / scale.y),
+            scale,
+            frame: Frame::new(pattern, figure.as_ref(), random),
+            figure,
+            sway: [Clouds::new(random, 7.0), Clouds::new(random, 2.2)],
+        }
+    }
+
+    /// The direction across the ridges at a skin point, [doubled](Point::doubled).
+    pub fn normal(&self, point: Point) -> Point {
+        let offset = point - self.centre;
+        let local = Point::new(offset.x * self.scale.x, offset.y * self.scale.y);
+        let mut normal = self.frame.normal(local).doubled();
+        if let Some(figure) = &self.figure {
+            let (own, hold) = figure.normal_and_hold(local);
+            normal = normal + (own.doubled() - normal) * hold;
+        }
+        normal.y *= self.scale.x.signum();
+        // The crease pulls its neighbours straight.
+        normal = normal + (Point::new(-1.0, 0.0) - normal) * smoothstep(3.5, 0.5, point.y);
+        let sway = 0.11 * self.sway[0].at(point) + 0.04 * self.sway[1].at(point);
+        normal.turned(Point::new(1.0, sway))
+    }
+}
+
+impl Frame {
+    fn new(pattern: Pattern, figure: Option<&Figure>, random: &mut Random) -> Frame {
+        let radius = figure.map_or(0.0, |figure| figure.radii.0);
+        let (steepness, roundness, rise) = match pattern {
+            Pattern::Arch => (random.between(1.0, 1.5), random.between(1.6, 3.4), (-8.5, 1.5)),
+            Pattern::TentedArch => (random.between(1.7, 2.4), random.between(0.9, 1.5), (-6.5, 2.5)),
+            _ => (
+                random.between(1.9, 2.8),
+                3.0 + radius * random.between(0.55, 0.85),
+                (-4.0 - 0.6 * radius, 3.5),
+            ),
+        };
+        let base = (random.around(0.0, 0.08), random.around(0.002 * radius, 0.01));
+        Frame { steepness, roundness, rise, base, lean: random.around(0.1, 0.1) }
+    }
+
+    fn normal(&self, point: Point) -> Point {
+        let x = point.x + self.lean * point.y;
+        let roundness = self.roundness + 0.6 * point.y.max(0.0);
+        let flank = (x * x + roundness * roundness).sqrt();
+        // Roughly the height at which the ridge through this point crosses the middle.
+        let summit = point.y + 0.3 * (flank - roundness);
+        let arched = smoothstep(self.rise.0, self.rise.1, summit);
+        let flat = self.base.0 - self.base.1 * x;
+        Point::new(flat + (self.steepness * x / flank - flat) * arched, 1.0)
+    }
+}
+
+impl Figure {
+    fn tent(random: &mut Random) -> Figure {
+        let radius = random.between(0.6, 0.9);
+        Figure {
+            tilt: Point::at_angle(random.around(0.04, 0.08)),
+            curvature: 0.0,
+            closed_after: None,
+            depth: random.between(1.0, 2.5),
+            radii: (radius, radius),
+            elongation: 1.3,
+            twist: 0.0,
+        }
+    }
+
+    fn hairpins(random: &mut Random) -> Figure {
+        let radius = random.between(2.0, 6.8);
+        Figure {
+            tilt: Point::at_angle(random.between(0.15, 0.55) + 0.03 * (4.0 - radius)),
+            curvature: random.between(0.04, 0.085),
+            closed_after: None,
+            depth: f32::INFINITY,
+            radii: (radius, radius * random.between(0.5, 0.8)),
+            elongation: random.between(1.05, 1.35),
+            twist: random.around(0.0, 0.12),
+        }
+    }
+
+    fn whorl(random: &mut Random) -> Figure {
+        let twinned = random.chance(0.3);
+        let length = if twinned { random.between(2.5, 4.5) } else { 3.0 * random.unit() * random.unit() };
+        Figure {
+            tilt: Point::at_angle(random.around(0.22, 0.25)),
+            curvature: 0.0,
+            closed_after: Some(length),
+            depth: length,
+            radii: (random.between(5.4, 7.2), random.between(4.2, 6.4)),
+            elongation: random.between(1.05, 1.35),
+            twist: if twinned { random.between(1.0, 1.9) } else { random.between(-0.2, 1.1) },
+        }
+    }
+
+    /// The direction across the figure's curves, and its share of the skin there, from 0 to 1.
+    fn normal_and_hold(&self, point: Point) -> (Point, f32) {
+        const STEP: f32 = 0.02;
+        let straight = self.straighten(point);
+        let from_spine = |length: f32| Point::new(straight.x, straight.y - straight.y.clamp(-length, 0.0));
+        let across = from_spine(self.closed_after.unwrap_or(f32::INFINITY));
+        // A normal is carried back through the straightening by its transposed Jacobian.
+        let slope = |step: Point| across.dot(self.straighten(point + step) - straight);
+        let normal = Point::new(slope(Point::new(STEP, 0.0)), slope(Point::new(0.0, STEP))) * (1.0 / STEP);
+
+        let outward = from_spine(self.depth);
+        let radius = mix(self.radii.0, self.radii.1, smoothstep(-1.0, 1.0, outward.unit().x));
+        let blend = 0.9 + 0.4 * radius;
+        (normal, smoothstep(radius + blend, (radius - blend).max(-0.3), outward.length()))
+    }
+
+    /// Maps a point to where it would be if the spine ran straight down from the origin.
+    fn straighten(&self, point: Point) -> Point {
+        let half = self.closed_after.unwrap_or(0.0) / 2.0;
+        let untwist = Point::at_angle(self.twist * bell(point.length() / (2.0 + 0.6 * half)));
+        let mut upright = point.unturned(self.tilt).turned(untwist);
+        if self.curvature > 0.0 && upright.y < 0.0 {
+            let bend_radius = 1.0 / self.curvature;
+            let from_pivot = Point::new(bend_radius - upright.x, upright.y);
+            let angle = libm::atan2f(from_pivot.y, from_pivot.x).max(-FRAC_PI_2);
+            upright = Point::new(bend_radius - from_pivot.length(), angle * bend_radius);
+        }
+        Point::new(upright.x, upright.y / self.elongation - half)
+    }
+}

@@ -1,0 +1,105 @@
+//! Changing a plane's resolution, and reading it between pixels.
+
+use super::{Plane, mix, simd};
+
+impl Plane {
+    /// The means of `factor` x `factor` blocks. A remainder at the right or the bottom is dropped.
+    pub fn shrink(&self, factor: usize) -> Plane {
+        Plane::from_fn(self.width() / factor, self.height() / factor, |x, y| {
+            let rows = (0..factor).map(|row| &self.row(y * factor + row)[x * factor..][..factor]);
+            rows.flatten().sum::<f32>() / (factor * factor) as f32
+        })
+    }
+
+    /// Bilinear enlargement by a whole factor, which keeps the outer edges in place.
+    pub fn enlarge(&self, factor: usize) -> Plane {
+        let taps = |length: usize| -> Vec<(usize, usize, f32)> {
+            let source = |index| ((index as f32 + 0.5) / factor as f32 - 0.5).max(0.0);
+            let tap = |at: f32| (at as usize, (at as usize + 1).min(length - 1), at - at as usize as f32);
+            (0..length * factor).map(source).map(tap).collect()
+        };
+        let columns = taps(self.width());
+        let mut wide = Vec::with_capacity(self.values().len() * factor);
+        for row in self.values().chunks_exact(self.width()) {
+            wide.extend(columns.iter().map(|&(left, right, share)| mix(row[left], row[right], share)));
+        }
+        let wide = Plane::new(columns.len(), wide);
+        let mut values = Vec::with_capacity(wide.values().len() * factor);
+        for (above, below, share) in taps(self.height()) {
+            values.extend(wide.row(above).iter().zip(wide.row(below)).map(|(&a, &b)| mix(a, b, share)));
+        }
+        Plane::new(wide.width(), values)
+    }
+
+    /// Bicubic enlargement by two, which keeps a wave of a few pixels' period round and even.
+    pub fn double(&self) -> Plane {
+        double(self)
+    }
+
+    /// The bilinear value at a point, where whole coordinates are pixel centres. Edges extend outwards.
+    #[inline(always)]
+    pub fn sample(&self, x: f32, y: f32) -> f32 {
+        let split = |at: f32, length: usize| {
+            let at = at.max(0.0).min(length as f32 - 1.001);
+            (at as i32 as usize, at - at as i32 as f32)
+        };
+        let ((left, across), (top, down)) = (split(x, self.width()), split(y, self.height()));
+        let along = |y: usize| mix(self[(left, y)], self[(left + 1, y)], across);
+        mix(along(top), along(top + 1), down)
+    }
+}
+
+/// The Catmull-Rom value a quarter of the way from `near` to `far`.
+#[inline(always)]
+fn quarter_way(behind: f32, near: f32, far: f32, beyond: f32) -> f32 {
+    (-9.0 * behind + 111.0 * near + 29.0 * far - 3.0 * beyond) / 128.0
+}
+
+simd! {
+    fn double(plane: &Plane) -> Plane {
+        let (width, height) = (plane.width(), plane.height());
+        let mut result = Plane::filled(2 * width, 2 * height, 0.0);
+        let mut padded = vec![0.0; width + 4];
+        for y in 0..2 * height {
+            let toward = if y % 2 == 0 { -1 } else { 1 };
+            let row = |steps: isize| plane.row((y / 2).saturating_add_signed(steps * toward).min(height - 1));
+            let rows = row(-1).iter().zip(row(0)).zip(row(1)).zip(row(2));
+            for (value, (((&behind, &near), &far), &beyond)) in padded[2..].iter_mut().zip(rows) {
+                *value = quarter_way(behind, near, far, beyond);
+            }
+            let (first, last) = (padded[2], padded[width + 1]);
+            padded[..2].fill(first);
+            padded[width + 2..].fill(last);
+            for (pair, near) in result.row_mut(y).as_chunks_mut().0.iter_mut().zip(padded.windows(5)) {
+                *pair = [quarter_way(near[3], near[2], near[1], near[0]), quarter_way(near[1], near[2], near[3], near[4])];
+            }
+        }
+        result
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ramp() -> Plane {
+        Plane::from_fn(8, 6, |x, y| x as f32 + 10.0 * y as f32)
+    }
+
+    #[test]
+    fn sampling_is_exact_on_a_ramp_and_extends_the_edges() {
+        assert_eq!(ramp().sample(2.5, 1.25), 15.0);
+        assert_eq!(ramp().sample(-4.0, -9.0), 0.0);
+        assert!((ramp().sample(99.0, 99.0) - 57.0).abs() < 0.02);
+    }
+
+    #[test]
+    fn shrinking_undoes_enlarging_away_from_the_edges() {
+        assert_eq!(ramp().enlarge(4).shrink(4).crop(1, 1, 6, 4), ramp().crop(1, 1, 6, 4));
+    }
+
+    #[test]
+    fn doubling_agrees_with_enlarging_on_a_ramp() {
+        assert_eq!(ramp().double().crop(4, 4, 8, 4), ramp().enlarge(2).crop(4, 4, 8, 4));
+    }
+}

@@ -1,0 +1,144 @@
+//! A band-pass filter that follows a ridge flow.
+//!
+//! It is the fourth derivative of a Gaussian, taken across the ridges: a blur, then a 3x3 second
+//! difference applied twice. That passes waves of one period and direction, steers freely from pixel to
+//! pixel, and costs a few dozen operations a pixel. The period is steered too, by mixing two blurs.
+
+use std::f32::consts::{PI, TAU};
+
+use super::{Plane, Point, simd};
+
+/// The shortest and the longest period that can be steered to, as multiples of the nominal one.
+const SPAN: (f32, f32) = (0.84, 1.36);
+/// How strongly waviness along the ridges counts against them. At 0 they grow in zigzags.
+const STIFFNESS: f32 = 2.0;
+
+/// Passes ridges of the local direction and period at a gain of about 1, and weakens all else.
+pub struct RidgeFilter {
+    /// The narrow blur, and the further one that makes the wide blur of it.
+    sigmas: (f32, f32),
+    /// The weights of the two blurred planes.
+    blend: (Plane, Plane),
+    /// The cosine and sine of twice the angle of the ridges' normal.
+    normal: (Plane, Plane),
+}
+
+impl RidgeFilter {
+    /// A filter for planes `factor` times the size of the fields given.
+    ///
+    /// `normal` holds the direction across the ridges, [doubled](Point::doubled), with y up. The local
+    /// period, in pixels of the filtered plane, is `period` times `stretch`.
+    pub fn new(normal: (&Plane, &Plane), period: f32, stretch: &Plane, factor: usize) -> RidgeFilter {
+        // Such a filter peaks where the wavenumber is 2 / sigma.
+        let (narrow, wide) = (SPAN.0 * period / PI, SPAN.1 * period / PI);
+        // Weights under which the mixture's response has the value 1 and no slope at the wanted period.
+        let weight = |own: f32, other: f32| {
+            stretch.map(|stretch| {
+                let wavenumber = TAU / (period * stretch.clamp(SPAN.0, SPAN.1));
+                let squared = wavenumber * wavenumber;
+                let share = (4.0 / squared - other * other) / (own * own - other * other);
+                let difference = squared * (1.0 - squared / 12.0);
+                share * libm::expf(0.5 * squared * own * own) / (difference * difference)
+            })
+        };
+        let (mut cosine, mut sine) = (normal.0.enlarge(factor), normal.1.enlarge(factor));
+        normalise(cosine.values_mut(), sine.values_mut());
+        RidgeFilter {
+            sigmas: (narrow, (wide * wide - narrow * narrow).sqrt()),
+            blend: (weight(narrow, wide).enlarge(factor), weight(wide, narrow).enlarge(factor)),
+            normal: (cosine, sine),
+        }
+    }
+
+    /// Filters a plane.
+    pub fn apply(&self, plane: &Plane) -> Plane {
+        let narrow = plane.blur(self.sigmas.0);
+        let mut result = narrow.blur(self.sigmas.1);
+        blend(&mut result, &narrow, &self.blend);
+        let mut between = narrow;
+        second_difference(&result, &self.normal, STIFFNESS, &mut between);
+        second_difference(&between, &self.normal, 0.0, &mut result);
+        result
+    }
+
+    /// Filters `rounds` times, saturating in between, so that whatever ridges the plane hints at grow to
+    /// full strength and join up. The result is a wave with an amplitude of about 1.
+    pub fn grow(&self, mut plane: Plane, rounds: usize) -> Plane {
+        /// How hard each round saturates. Much more freezes kinks in; much less lets cores fade out.
+        const GAIN: f32 = 3.0;
+        /// A square wave's fundamental is 4 / pi of its height.
+        const HEIGHT: f32 = PI / 4.0;
+        for _ in 0..rounds {
+            plane.values_mut().iter_mut().for_each(|value| *value = (*value * GAIN).clamp(-HEIGHT, HEIGHT));
+            plane = self.apply(&plane);
+        }
+        plane
+    }
+}
+
+simd! {
+    fn normalise(xs: &mut [f32], ys: &mut [f32]) {
+        for (x, y) in xs.iter_mut().zip(ys) {
+            Point { x: *x, y: *y } = Point::new(*x, *y).unit();
+        }
+    }
+}
+
+simd! {
+    fn blend(wide: &mut Plane, narrow: &Plane, weights: &(Plane, Plane)) {
+        let weights = weights.0.values().iter().zip(weights.1.values());
+        for ((wide, narrow), weights) in wide.values_mut().iter_mut().zip(narrow.values()).zip(weights) {
+            *wide = narrow * weights.0 + *wide * weights.1;
+        }
+    }
+}
+
+simd! {
+    /// The second difference along each pixel's normal, less `stiffness` times that along its ridge.
+    /// The outermost pixels repeat their neighbours.
+    fn second_difference(plane: &Plane, normal: &(Plane, Plane), stiffness: f32, result: &mut Plane) {
+        let (inner, height) = (plane.width() - 2, plane.height());
+        for y in 0..height {
+            let middle = y.clamp(1, height - 2);
+            let thirds = |y: usize| [0, 1, 2].map(|shift| &plane.row(y)[shift..][..inner]);
+            let (above, level, below) = (thirds(middle - 1), thirds(middle), thirds(middle + 1));
+            let (cosine, sine) = (&normal.0.row(middle)[1..][..inner], &normal.1.row(middle)[1..][..inner]);
+            let row = result.row_mut(y);
+            let values = &mut row[1..][..inner];
+            for x in 0..inner {
+                let along_x = level[0][x] + level[2][x] - 2.0 * level[1][x];
+                let along_y = above[1][x] + below[1][x] - 2.0 * level[1][x];
+                let mixed = (above[2][x] + below[0][x]) - (above[0][x] + below[2][x]);
+                let steered = cosine[x] * (along_x - along_y) + 0.5 * sine[x] * mixed;
+                values[x] = 0.5 * (1.0 - stiffness) * (along_x + along_y) + 0.5 * (1.0 + stiffness) * steered;
+            }
+            (row[0], row[inner + 1]) = (row[1], row[inner]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The gain for a wave of that period and angle, of a filter steered to 30 degrees and `stretch` x 6.
+    fn gain(stretch: f32, period: f32, degrees: f32) -> f32 {
+        let flat = |value| Plane::filled(16, 16, value);
+        let normal = Point::at_angle(30f32.to_radians()).doubled();
+        let filter = RidgeFilter::new((&flat(normal.x), &flat(normal.y)), 6.0, &flat(stretch), 4);
+        let across = Point::at_angle(degrees.to_radians()) * (TAU / period);
+        let wave = Plane::from_fn(64, 64, |x, y| across.dot(Point::new(x as f32, -(y as f32))).sin());
+        (2.0 * filter.apply(&wave).crop(16, 16, 32, 32).map(|value| value * value).mean()).sqrt()
+    }
+
+    #[test]
+    fn passes_the_steered_wave_and_weakens_others() {
+        for stretch in [0.85, 1.0, 1.3] {
+            let period = 6.0 * stretch;
+            assert!((gain(stretch, period, 30.0) - 1.0).abs() < 0.12);
+            assert!(gain(stretch, period, 120.0) < 0.05);
+            assert!(gain(stretch, period * 2.0, 30.0) < 0.45);
+            assert!(gain(stretch, period * 0.55, 30.0) < 0.45);
+        }
+    }
+}
