@@ -1,5 +1,10 @@
-//! Writing ONNX graphs, without libtorch.
+//! Writing ONNX graphs, and reading the cards inside them, without libtorch.
 
 mod card;
+mod graph;
+mod metadata;
+mod proto;
 
 pub use card::{CARD_KEY, Card, Generator, MODEL_FORMAT};
+pub use graph::{Attribute, Axis, Graph, Storage, Value};
+pub use metadata::{CardError, read_card, with_card};

@@ -1,0 +1,160 @@
+//! Building a graph, node by node.
+
+use half::f16;
+use prost::Message;
+
+use super::Card;
+use super::metadata::card_entry;
+use super::proto::{self, AttributeKind, DataType};
+
+/// Later operator sets have lacked CUDA kernels for Resize, Pad and ConvTranspose.
+const OPSET: i64 = 17;
+/// The file format that came with [`OPSET`].
+const IR_VERSION: i64 = 8;
+
+/// How a file holds its weights. The graph computes in single precision either way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    /// Single precision.
+    Full,
+    /// Half precision, for half the size. ONNX Runtime widens them once, as it loads the file.
+    Half,
+}
+
+/// A tensor in a [`Graph`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Value(String);
+
+/// One axis of an input or an output.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Axis {
+    /// Always this long.
+    Fixed(usize),
+    /// As long as the caller likes. Axes with one name have one length.
+    Free(&'static str),
+}
+
+/// A setting of an operator.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Attribute<'a> {
+    /// A number.
+    Float(f32),
+    /// A whole number.
+    Int(i64),
+    /// A list of whole numbers.
+    Ints(&'a [i64]),
+    /// A word.
+    Text(&'a str),
+}
+
+/// An ONNX graph under construction. Its inputs and outputs are floats.
+#[derive(Debug, Default)]
+pub struct Graph(proto::Graph);
+
+impl Graph {
+    /// Adds an input.
+    pub fn input(&mut self, name: &str, shape: &[Axis]) -> Value {
+        self.0.input.push(describe(name, shape));
+        Value(name.into())
+    }
+
+    /// Makes `value` an output.
+    pub fn output(&mut self, name: &str, shape: &[Axis], value: &Value) {
+        self.add_node(name.into(), "Identity", &[value], &[]);
+        self.0.output.push(describe(name, shape));
+    }
+
+    /// Adds an operator of the standard, and returns its one output.
+    pub fn node(&mut self, operator: &str, inputs: &[&Value], attributes: &[(&str, Attribute)]) -> Value {
+        self.add_node(format!("{operator}_{}", self.0.node.len()), operator, inputs, attributes)
+    }
+
+    /// Adds a constant tensor of floats.
+    pub fn floats(&mut self, shape: &[i64], values: &[f32], storage: Storage) -> Value {
+        match storage {
+            Storage::Full => self.constant(shape, DataType::Float, values.iter().map(|v| v.to_le_bytes())),
+            Storage::Half => {
+                let halves = values.iter().map(|&value| f16::from_f32(value).to_le_bytes());
+                let stored = self.constant(shape, DataType::Float16, halves);
+                self.node("Cast", &[&stored], &[("to", Attribute::Int(DataType::Float as i64))])
+            }
+        }
+    }
+
+    /// Adds a constant list of whole numbers.
+    pub fn integers(&mut self, values: &[i64]) -> Value {
+        self.constant(&[values.len() as i64], DataType::Int64, values.iter().map(|v| v.to_le_bytes()))
+    }
+
+    /// The bytes of a model file that holds this graph and its card.
+    pub fn into_model(mut self, card: &Card) -> Vec<u8> {
+        self.0.name = "generator".into();
+        let model = proto::Model {
+            ir_version: IR_VERSION,
+            producer_name: env!("CARGO_PKG_NAME").into(),
+            graph: self.0.encode_to_vec(),
+            opset_import: vec![proto::OperatorSet { domain: String::new(), version: OPSET }],
+            metadata_props: vec![card_entry(card)],
+            ..Default::default()
+        };
+        model.encode_to_vec()
+    }
+
+    fn add_node(
+        &mut self,
+        name: String,
+        operator: &str,
+        inputs: &[&Value],
+        attributes: &[(&str, Attribute)],
+    ) -> Value {
+        self.0.node.push(proto::Node {
+            input: inputs.iter().map(|input| input.0.clone()).collect(),
+            output: vec![name.clone()],
+            name: name.clone(),
+            op_type: operator.into(),
+            attribute: attributes.iter().map(|&(name, value)| value.named(name)).collect(),
+        });
+        Value(name)
+    }
+
+    fn constant<const WIDTH: usize>(
+        &mut self,
+        shape: &[i64],
+        data_type: DataType,
+        elements: impl ExactSizeIterator<Item = [u8; WIDTH]>,
+    ) -> Value {
+        assert_eq!(shape.iter().product::<i64>(), elements.len() as i64, "a constant fills its shape");
+        let name = format!("constant_{}", self.0.initializer.len());
+        self.0.initializer.push(proto::Tensor {
+            dims: shape.to_vec(),
+            data_type: data_type as i32,
+            name: name.clone(),
+            raw_data: elements.flatten().collect(),
+        });
+        Value(name)
+    }
+}
+
+impl Attribute<'_> {
+    fn named(self, name: &str) -> proto::Attribute {
+        let blank = |kind| proto::Attribute { name: name.into(), kind: kind as i32, ..Default::default() };
+        match self {
+            Attribute::Float(value) => proto::Attribute { float: Some(value), ..blank(AttributeKind::Float) },
+            Attribute::Int(value) => proto::Attribute { int: Some(value), ..blank(AttributeKind::Int) },
+            Attribute::Ints(values) => proto::Attribute { ints: values.into(), ..blank(AttributeKind::Ints) },
+            Attribute::Text(text) => {
+                proto::Attribute { text: Some(text.into()), ..blank(AttributeKind::Text) }
+            }
+        }
+    }
+}
+
+fn describe(name: &str, shape: &[Axis]) -> proto::ValueInfo {
+    let dimension = |axis: &Axis| match *axis {
+        Axis::Fixed(length) => proto::Dimension { dim_value: Some(length as i64), dim_param: None },
+        Axis::Free(name) => proto::Dimension { dim_value: None, dim_param: Some(name.into()) },
+    };
+    let shape = proto::Shape { dim: shape.iter().map(dimension).collect() };
+    let tensor_type = proto::TensorType { elem_type: DataType::Float as i32, shape };
+    proto::ValueInfo { name: name.into(), value_type: proto::Type { tensor_type } }
+}
