@@ -1,3 +1,8 @@
-//! Entry point.
+//! Trains generators and exports them to ONNX.
 
-fn main() {}
+use clap::Parser;
+use ridgesmith::train::Cli;
+
+fn main() -> anyhow::Result<()> {
+    Cli::parse().run()
+}

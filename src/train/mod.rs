@@ -1,1 +1,21 @@
-//! The train module.
+//! Training generators with libtorch, and exporting them to ONNX.
+//!
+//! `fit` is the one training loop. It drives a `Trainer`, which knows one family of GANs, and keeps the
+//! run's folder. A trainer's generator is a `Network`, defined once for both training and `export`.
+
+mod checkpoint;
+mod cli;
+mod error;
+mod export;
+mod fit;
+mod guided;
+mod learner;
+mod machine;
+mod network;
+mod progress;
+mod provenance;
+mod recipe;
+mod run;
+
+pub use cli::Cli;
+pub use error::TrainError;

@@ -1,0 +1,144 @@
+//! One step of a renderer's training, and its losses.
+
+use image::{DynamicImage, RgbImage};
+use tch::{Kind, Tensor};
+
+use super::corpus::Corpus;
+use super::critic::{Critic, Window};
+use super::patches::{Batch, Patches};
+use super::renderer::Renderer;
+use crate::dataset::ImageSet;
+use crate::guide::CELL;
+use crate::imaging::Random;
+use crate::train::TrainError;
+use crate::train::checkpoint::AVERAGE;
+use crate::train::export::Blueprint;
+use crate::train::fit::Trainer;
+use crate::train::learner::Learner;
+use crate::train::machine::Machine;
+use crate::train::network::{Named, Network, Torch, Weights, values};
+use crate::train::recipe::Recipe;
+
+/// Adam without momentum, which suits a target that keeps moving.
+const BETAS: (f64, f64) = (0.0, 0.99);
+/// The critic learns this much faster than the renderer, in place of taking more steps.
+const CRITIC_RATE: f64 = 2.0;
+/// The share of a run, at its end, over which the learning rates fall to zero.
+const DECAY_SHARE: f64 = 0.4;
+/// The exported weights are an average over about this share of the steps so far.
+const AVERAGE_SHARE: f64 = 0.03;
+/// The weight of [`grid_loss`].
+const GRID_WEIGHT: f64 = 1.0;
+
+/// A renderer and its critic, learning from patches.
+#[derive(Debug)]
+pub struct GuidedTrainer {
+    recipe: Recipe,
+    kind: Kind,
+    patches: Patches,
+    renderer: Renderer,
+    learner: Learner,
+    average: Tensor,
+    critic: Critic,
+}
+
+impl GuidedTrainer {
+    /// Reads the images, and starts both networks.
+    pub fn new(recipe: &Recipe, images: &ImageSet, machine: Machine) -> Result<GuidedTrainer, TrainError> {
+        let corpus = Corpus::load(images, recipe)?;
+        let Corpus { modality, look, .. } = corpus;
+        let renderer = Renderer { modality, width: recipe.width, blocks: recipe.blocks, look };
+        let mut random = Random::new("starting weights", &[recipe.seed]);
+        let weights = Weights::new(renderer.parameters(), &mut random, machine.device);
+        Ok(GuidedTrainer {
+            recipe: recipe.clone(),
+            kind: machine.kind,
+            patches: Patches::new(corpus, machine.device),
+            renderer,
+            average: weights.flat.copy(),
+            learner: Learner::new(weights, BETAS),
+            critic: Critic::new(modality, BETAS, &mut random, machine),
+        })
+    }
+
+    fn learning_rate(&self, step: u64) -> f64 {
+        let remaining = 1.0 - (step - 1) as f64 / self.recipe.steps as f64;
+        f64::from(self.recipe.learning_rate) * (remaining / DECAY_SHARE).min(1.0)
+    }
+}
+
+impl Trainer for GuidedTrainer {
+    fn step(&mut self, step: u64, random: &mut Random) -> Vec<(&'static str, Tensor)> {
+        let Batch { inputs, real } = self.patches.batch(self.recipe.batch, random);
+        let [fine, coarse, _] = &inputs;
+        let (rate, window) = (self.learning_rate(step), Window::new(fine, coarse, random));
+
+        // Every loss looks at texture: what a picture adds to the plain one, in units of typical contrast.
+        let (plain, levels) =
+            (self.renderer.plain(fine, coarse), self.renderer.look.levels(self.renderer.modality));
+        let texture = |picture: Tensor| (picture - &plain) * f64::from(levels.detail.recip());
+        let real = texture(real);
+        let fake = texture(self.renderer.draw(&Torch(self.learner.cast(self.kind)), &inputs));
+
+        let ops = self.critic.normalised();
+        let hinge = |texture: &Tensor, sign: f64| {
+            (self.critic.score(&ops, &window, texture) * sign + 1.0).relu().mean(None)
+        };
+        let critic = hinge(&real, -1.0) + hinge(&fake.detach(), 1.0);
+        self.critic.learner.descend(&critic, CRITIC_RATE * rate, step);
+
+        let ops = tch::no_grad(|| self.critic.normalised());
+        let adversarial = -self.critic.score(&ops, &window, &fake).mean(None);
+        let (l1, grid) = (pooled_l1(&(&fake - real)), grid_loss(&fake));
+        let total = &adversarial + &l1 * f64::from(self.recipe.fidelity) + &grid * GRID_WEIGHT;
+        self.learner.descend(&total, rate, step);
+
+        let _ = self
+            .average
+            .lerp_(&self.learner.weights.flat.detach(), 1.0 / (1.0 + AVERAGE_SHARE * step as f64));
+        vec![("critic", critic), ("adversarial", adversarial), ("l1", l1), ("grid", grid)]
+    }
+
+    fn state(&self) -> Named {
+        let average = self.learner.weights.split(AVERAGE, &self.average);
+        [average, self.learner.state("renderer"), self.critic.state()].into_iter().flatten().collect()
+    }
+
+    fn samples(&self) -> DynamicImage {
+        let Batch { inputs, real } = self.patches.preview(&mut Random::new("samples", &[self.recipe.seed]));
+        let fake = self.renderer.draw(&Torch(self.learner.weights.split("", &self.average)), &inputs);
+        let grid = Tensor::cat(&Tensor::cat(&[real, fake], 2).unbind(0), 2);
+        let (_, height, width) = grid.size3().expect("one picture");
+        let levels = values(&grid.expand([3, -1, -1], false).permute([1, 2, 0]));
+        let bytes = levels.iter().map(|level| (level * 127.5 + 128.0) as u8).collect();
+        RgbImage::from_raw(width as u32, height as u32, bytes).expect("whole rows").into()
+    }
+
+    fn blueprint(&self) -> Blueprint {
+        Blueprint::Guided(self.renderer)
+    }
+
+    fn images(&self) -> usize {
+        self.patches.corpus.examples.len()
+    }
+
+    fn data_digest(&self) -> String {
+        self.patches.corpus.digest()
+    }
+}
+
+/// The mean error of 2x2 blocks. It pins ridges and creases, and leaves single pixels to the critic.
+fn pooled_l1(error: &Tensor) -> Tensor {
+    error.avg_pool2d(2, 2, 0, false, true, None).abs().mean(None)
+}
+
+/// The strength of whatever repeats in every cell of a patch. Each pixel of a cell has its own weights,
+/// so a renderer drifts into such a grid, and a critic is slow to object to a faint one.
+fn grid_loss(texture: &Tensor) -> Tensor {
+    let by_place = texture.flatten(0, 1).unsqueeze(1).pixel_unshuffle(CELL as i64).mean_dim(
+        [2, 3].as_slice(),
+        false,
+        None,
+    );
+    (&by_place - by_place.mean_dim(1, true, None)).abs().mean(None)
+}

@@ -1,0 +1,96 @@
+//! A trained model's card: what the trainer knows, and what only its user can say.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::TrainError;
+use super::error::at;
+use super::recipe::Preset;
+use crate::onnx::{Card, Generator, MODEL_FORMAT};
+
+/// Names go into URLs, headers and file names.
+const MAX_NAME_LENGTH: usize = 64;
+
+/// The flags that edit a card.
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Model card")]
+pub struct CardOptions {
+    /// The name that requests pick the model by [default: custom-print or custom-photo]
+    #[arg(long, value_parser = model_name)]
+    name: Option<String>,
+    /// A JSON file with any of: description, data, licence, figures, limits
+    #[arg(long, value_name = "FILE.json")]
+    card: Option<PathBuf>,
+}
+
+/// The parts of a card that a user supplies.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CardText {
+    #[serde(skip)]
+    name: Option<String>,
+    description: Option<String>,
+    data: Option<String>,
+    licence: Option<String>,
+    figures: BTreeMap<String, f64>,
+    limits: Option<Vec<String>>,
+}
+
+impl CardOptions {
+    /// Reads the file, if one is named.
+    pub fn read(&self) -> Result<CardText, TrainError> {
+        let mut text = CardText::default();
+        if let Some(path) = &self.card {
+            let json = std::fs::read(path).map_err(at(path))?;
+            text =
+                serde_json::from_slice(&json).map_err(|cause| TrainError::CardText(path.clone(), cause))?;
+        }
+        Ok(CardText { name: self.name.clone(), ..text })
+    }
+}
+
+impl CardText {
+    /// The card, with what the user supplied in place of its own. Figures are added to its own.
+    pub fn edit(self, card: Card) -> Card {
+        Card {
+            name: self.name.unwrap_or(card.name),
+            description: self.description.unwrap_or(card.description),
+            data: self.data.unwrap_or(card.data),
+            licence: self.licence.unwrap_or(card.licence),
+            figures: card.figures.into_iter().chain(self.figures).collect(),
+            limits: self.limits.unwrap_or(card.limits),
+            ..card
+        }
+    }
+}
+
+/// A card that claims only what the trainer knows.
+pub fn default_card(preset: Preset, command: String, images: usize) -> Card {
+    let (name, pictures) = match preset {
+        Preset::GuidedPrint => ("custom-print", "contact prints"),
+        Preset::GuidedPhoto => ("custom-photo", "fingerphotos"),
+    };
+    Card {
+        format: MODEL_FORMAT,
+        name: name.into(),
+        modality: preset.modality(),
+        generator: Generator::Guided,
+        description: format!("Draws synthetic {pictures} in the look of its training images."),
+        data: format!("{images} images, whose source was not stated."),
+        licence: "Not stated. The terms of the training images may apply.".into(),
+        command,
+        figures: [("training_images".into(), images as f64)].into(),
+        limits: vec!["Its realism and matching accuracy have not been measured.".into()],
+    }
+}
+
+fn model_name(text: &str) -> Result<String, String> {
+    let allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
+    let starts_well = text.starts_with(|letter: char| letter.is_ascii_alphanumeric());
+    let valid = starts_well && text.len() <= MAX_NAME_LENGTH && text.chars().all(allowed);
+    let rule =
+        || format!("expected up to {MAX_NAME_LENGTH} letters and digits, with - _ or . after the first");
+    valid.then(|| text.into()).ok_or_else(rule)
+}
