@@ -1,3 +1,5 @@
-//! Entry point.
+//! The server and its command line.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    ridgesmith::cli::main()
+}

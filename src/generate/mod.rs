@@ -1,1 +1,60 @@
-//! The generate module.
+//! Request to samples: the one pipeline behind HTTP and the command line.
+//!
+//! ```text
+//! Options --validate--> Request --Engine::samples--> Sample, Sample, ... --> JSON | image | Dataset
+//! ```
+//!
+//! [`Options`] are what a user wrote, as JSON, a query or flags. A [`Request`] is the same after
+//! validation: a [`Recipe`], and the samples to make with it. The [`Engine`] hands those to worker
+//! threads, which run `pipeline::Pipeline::make`, and streams the results back in order.
+//! [`Enhancer`] is the short path for a user's own photo.
+
+mod cache;
+mod dataset;
+mod engine;
+mod list;
+mod options;
+mod pipeline;
+mod queue;
+mod recipe;
+mod request;
+mod sample;
+mod upload;
+mod validate;
+mod worker;
+
+pub use cache::SampleCache;
+pub use dataset::{Dataset, Sink};
+pub use engine::{Engine, Samples};
+pub use list::{List, Listable};
+pub use options::Options;
+pub use recipe::{Frame, Recipe, Variant};
+pub use request::Request;
+pub use sample::{Facts, Sample, SampleId};
+pub use upload::{EnhanceOptions, Enhancer, UploadError};
+pub use validate::OptionError;
+
+/// Why a valid request could not be answered.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum GenerateError {
+    /// The model could not be opened or run, or its picture could not be encoded.
+    #[error("{model} failed: {cause}")]
+    Model {
+        /// The model's name.
+        model: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// A worker panicked. It lives on, and only the samples in its hands are lost.
+    #[error("a worker failed while it made the sample")]
+    Panicked,
+    /// The system refused a thread.
+    #[error("cannot start a worker: {0}")]
+    Spawn(String),
+}
+
+impl GenerateError {
+    fn of(model: &crate::runtime::Model, cause: impl ToString) -> GenerateError {
+        GenerateError::Model { model: model.card.name.clone(), cause: cause.to_string() }
+    }
+}

@@ -10,7 +10,7 @@ pub enum RuntimeError {
     #[error("this user has no cache folder: set RIDGESMITH_CACHE_DIR or ORT_DYLIB_PATH")]
     NoCache,
     /// The cache folder cannot be written.
-    #[error("cannot write to {}: {1}; RIDGESMITH_CACHE_DIR names another folder", .0.display())]
+    #[error("cannot write to {0}: {1}; RIDGESMITH_CACHE_DIR names another folder")]
     Cache(PathBuf, io::Error),
     /// pip is missing, or could not install the wheels.
     #[error(
@@ -19,7 +19,7 @@ pub enum RuntimeError {
     )]
     Pip(String),
     /// A library file is missing, too old or not a library.
-    #[error("cannot load {}: {1}", .0.display())]
+    #[error("cannot load {0}: {1}")]
     Load(PathBuf, String),
     /// CUDA was asked for and does not work.
     #[error("CUDA is not available: {0}")]
@@ -27,6 +27,14 @@ pub enum RuntimeError {
     /// ONNX Runtime refused a graph or its inputs.
     #[error("ONNX Runtime: {0}")]
     Ort(String),
+    /// A graph ran, but its output is not the picture that its card promises.
+    #[error("the graph returns the shape {found:?} instead of {expected:?}")]
+    Shape {
+        /// What its inputs call for.
+        expected: [usize; 4],
+        /// What came out.
+        found: Vec<usize>,
+    },
 }
 
 impl<Recovered> From<ort::Error<Recovered>> for RuntimeError {

@@ -1,16 +1,22 @@
-//! ONNX Runtime: finding it, choosing a device, and running graphs.
+//! ONNX Runtime and the models that it runs.
 //!
 //! The library is loaded when the program runs, from `ORT_DYLIB_PATH` or from a pinned wheel that pip
 //! installs into the user's cache. [`Runtime::load`] does that and settles the [`Device`]; each worker
-//! thread then opens a [`Session`] of its own for each model.
+//! thread then opens a [`Session`] of its own for each [`Model`] in the [`Catalog`].
 
+mod catalog;
 mod device;
 mod error;
 mod install;
 mod library;
+mod model;
+mod renderer;
 mod session;
 
+pub use catalog::Catalog;
 pub use device::Device;
 pub use error::RuntimeError;
 pub use install::Bundle;
+pub use model::{Model, ModelError};
+pub use renderer::Renderer;
 pub use session::{Input, Output, Runtime, Session};

@@ -5,7 +5,7 @@ use ort::ep::cuda::ConvAlgorithmSearch;
 use ort::session::builder::SessionBuilder;
 use ort::value::TensorRef;
 
-use super::{Device, RuntimeError, library};
+use super::{Device, Model, Renderer, RuntimeError, library};
 
 /// ONNX Runtime, loaded and bound to a device.
 #[derive(Debug, Clone)]
@@ -42,7 +42,9 @@ impl Runtime {
 
     fn on_gpu(&self, number: u8) -> Result<Runtime, RuntimeError> {
         let runtime = Runtime { environment: self.environment.clone(), gpu: Some(number) };
-        match library::preload_cuda().and_then(|()| runtime.builder()) {
+        // The provider registers without a driver or a usable GPU, so only running a graph is proof.
+        let model = Model::shipped().next().expect("models are shipped");
+        match library::preload_cuda().and_then(|()| Renderer::new(&runtime, &model, 1)) {
             Ok(_) => Ok(runtime),
             Err(RuntimeError::Ort(cause)) => Err(RuntimeError::Cuda(cause)),
             Err(other) => Err(other),

@@ -1,0 +1,50 @@
+//! The process's surroundings: logs, progress, standard output and signals.
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::EnvFilter;
+
+/// Logs to standard error, at the levels that `RUST_LOG` names.
+pub(super) fn start_logging() {
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_target(false);
+    logs.with_ansi(io::stderr().is_terminal()).init();
+}
+
+/// A bar on standard error, which draws nothing unless that is a terminal.
+pub(super) fn progress(total: u64, unit: &'static str) -> ProgressBar {
+    let template = "{wide_bar} {human_pos}/{human_len} {msg}, {per_sec:0}, {eta} left";
+    let style = ProgressStyle::with_template(template).expect("the template is well formed");
+    ProgressBar::new(total).with_style(style).with_message(unit).with_finish(ProgressFinish::AndClear)
+}
+
+/// Writes to standard output. A reader that leaves early, as `head` does, is no error.
+pub(super) fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Takes over Ctrl-C and SIGTERM from now on, and completes when one arrives.
+#[cfg(unix)]
+pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+/// Takes over Ctrl-C from now on, and completes when it arrives.
+#[cfg(windows)]
+pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { _ = interrupt.recv().await })
+}

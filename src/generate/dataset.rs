@@ -1,0 +1,99 @@
+//! The layout of a dataset, the same in a zip and in a folder.
+//!
+//! `request.json` comes first, then `<variant>/<seed>_<finger code>_<impression>.<ext>` for each image,
+//! and `metadata.csv` last, so a dataset that has it is complete.
+
+use std::io::{self, Read, Seek, Write};
+use std::sync::Arc;
+
+use strum::VariantArray;
+use tempfile::SpooledTempFile;
+
+use super::{Recipe, Request, Sample};
+use crate::capture::Condition;
+use crate::formats::ZipStream;
+
+/// The rows of `metadata.csv` wait in memory up to this size, and in a temporary file beyond it.
+const ROWS_IN_MEMORY_BYTES: usize = 1 << 20;
+
+/// Somewhere to put a dataset's files.
+pub trait Sink {
+    /// Stores a new file. `name` is relative, with `/` between its parts.
+    fn add(&mut self, name: &str, contents: &[u8]) -> io::Result<()>;
+}
+
+impl<W: Write> Sink for ZipStream<W> {
+    fn add(&mut self, name: &str, contents: &[u8]) -> io::Result<()> {
+        ZipStream::add(self, name, contents)
+    }
+}
+
+/// Lays samples out in a [`Sink`].
+pub struct Dataset<S> {
+    sink: S,
+    recipe: Arc<Recipe>,
+    rows: csv::Writer<SpooledTempFile>,
+    has_header: bool,
+}
+
+impl<S: Sink> Dataset<S> {
+    /// Starts the request's dataset.
+    pub fn new(mut sink: S, request: &Request) -> io::Result<Dataset<S>> {
+        sink.add("request.json", format!("{:#}\n", serde_json::Value::from(request.record())).as_bytes())?;
+        let rows = csv::Writer::from_writer(SpooledTempFile::new(ROWS_IN_MEMORY_BYTES));
+        Ok(Dataset { sink, recipe: request.recipe().clone(), rows, has_header: false })
+    }
+
+    /// Adds a sample's images, and a row for each.
+    pub fn add(&mut self, sample: &Sample) -> io::Result<()> {
+        let columns = self.columns(sample);
+        if !std::mem::replace(&mut self.has_header, true) {
+            let names = columns.iter().map(|(name, _)| name.as_str());
+            self.rows.write_record(["file_name", "variant"].into_iter().chain(names))?;
+        }
+        for (variant, file) in &sample.images {
+            let name = format!("{variant}/{}.{}", sample.facts.id, self.recipe.format.extension());
+            self.sink.add(&name, file)?;
+            let values = columns.iter().map(|(_, value)| value);
+            self.rows.write_record([&name, &variant.to_string()].into_iter().chain(values))?;
+        }
+        Ok(())
+    }
+
+    /// Writes `metadata.csv`, and returns the sink.
+    pub fn finish(mut self) -> io::Result<S> {
+        let mut rows = self.rows.into_inner().map_err(csv::IntoInnerError::into_error)?;
+        let mut contents = Vec::with_capacity(rows.stream_position()? as usize);
+        rows.rewind()?;
+        rows.read_to_end(&mut contents)?;
+        self.sink.add("metadata.csv", &contents)?;
+        Ok(self.sink)
+    }
+
+    /// The names and values that all of a sample's images share. The names depend on the recipe alone.
+    fn columns(&self, Sample { facts, .. }: &Sample) -> Vec<(String, String)> {
+        let column = |name: &str, value: &dyn ToString| (name.to_owned(), value.to_string());
+        let model = &self.recipe.model;
+        let mut columns = vec![
+            column("seed", &facts.id.seed),
+            column("finger", &facts.id.finger),
+            column("finger_code", &facts.id.finger.code()),
+            column("impression", &facts.id.impression),
+            column("width", &facts.width),
+            column("height", &facts.height),
+            column("ppi", &facts.ppi.0),
+            column("pattern", &facts.pattern),
+            column("quality", &self.recipe.quality),
+        ];
+        columns.extend(facts.skin_tone.map(|tone| column("skin_tone", &tone.get())));
+        for condition in
+            Condition::VARIANTS.iter().filter(|condition| condition.applies_to(model.card.modality))
+        {
+            // `Debug` keeps the point in 0.0, so that readers which guess a column's type see floats.
+            let value = facts.conditions.get(condition).map(|value| format!("{value:?}"));
+            columns.push((condition.to_string(), value.unwrap_or_default()));
+        }
+        columns.extend([column("model", &model.card.name), column("model_version", &model.version)]);
+        columns
+    }
+}

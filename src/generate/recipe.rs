@@ -1,0 +1,171 @@
+//! Everything but the seed, the finger and the impression that decides a sample's bytes.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use strum::{VariantArray, VariantNames};
+
+use super::list::unknown_word;
+use super::validate::{Tuning, within};
+use super::{OptionError, Options};
+use crate::capture::{Condition, Conditions, PHOTO_SIDE};
+use crate::enhance::{Pipeline, Settings};
+use crate::formats::Format;
+use crate::runtime::{Catalog, Model};
+use crate::types::{Modality, Pattern, Ppi, PrintSize, Quality, SkinTone};
+
+/// One of a sample's images.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub enum Variant {
+    /// What the model drew.
+    #[default]
+    Raw,
+    /// 255 on the finger and 0 elsewhere, in the raw image's frame.
+    Mask,
+    /// The raw image after a pipeline.
+    Enhanced(Pipeline),
+}
+
+impl Variant {
+    /// Every variant's name.
+    pub fn words() -> Vec<&'static str> {
+        [&["raw", "mask"], <Pipeline as VariantNames>::VARIANTS].concat()
+    }
+}
+
+impl TryFrom<String> for Variant {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<Variant, String> {
+        match word.as_str() {
+            "raw" => Ok(Variant::Raw),
+            "mask" => Ok(Variant::Mask),
+            word => Pipeline::from_str(word)
+                .map(Variant::Enhanced)
+                .map_err(|_| unknown_word(word, &Variant::words())),
+        }
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Variant::Raw => formatter.write_str("raw"),
+            Variant::Mask => formatter.write_str("mask"),
+            Variant::Enhanced(pipeline) => pipeline.fmt(formatter),
+        }
+    }
+}
+
+/// The kind and the size of a picture. All are square.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Frame {
+    /// A contact print.
+    Print(PrintSize),
+    /// A fingerphoto.
+    Photo,
+}
+
+impl Frame {
+    /// The sizes that `size` can name, the default first.
+    pub const PRINT_SIZES: [PrintSize; 2] = [PrintSize::Small, PrintSize::Full];
+
+    fn new(modality: Modality, size: Option<u32>) -> Result<Frame, OptionError> {
+        if modality == Modality::Fingerphoto {
+            return Ok(Frame::Photo);
+        }
+        let [small, full] = Frame::PRINT_SIZES.map(PrintSize::side);
+        let named = Frame::PRINT_SIZES.into_iter().find(|known| known.side() == size.unwrap_or(small));
+        named.map(Frame::Print).ok_or_else(|| OptionError::new("size", format!("must be {small} or {full}")))
+    }
+
+    /// The side of the finished image, in pixels.
+    pub fn side(self) -> u32 {
+        match self {
+            Frame::Print(size) => size.side(),
+            Frame::Photo => PHOTO_SIDE as u32,
+        }
+    }
+
+    /// The side of the picture that the network draws.
+    pub fn rendered_side(self) -> usize {
+        match self {
+            Frame::Print(size) => size.rendered_side(),
+            Frame::Photo => PHOTO_SIDE,
+        }
+    }
+
+    /// The resolution of the finished image.
+    pub fn ppi(self) -> Ppi {
+        match self {
+            Frame::Print(size) => size.ppi(),
+            Frame::Photo => Ppi::STANDARD,
+        }
+    }
+}
+
+/// How samples are made. It exists only inside a [`Request`](super::Request), so it is always valid.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// The generator.
+    pub model: Arc<Model>,
+    /// The kind and size of picture.
+    pub frame: Frame,
+    /// The class that every finger is given, if any.
+    pub pattern: Option<Pattern>,
+    /// How well fingers are captured.
+    pub quality: Quality,
+    /// The tone that replaces each person's own, if any.
+    pub skin_tone: Option<SkinTone>,
+    /// The capture conditions that are not drawn.
+    pub fixed: Conditions,
+    /// The images of each sample, in order.
+    pub variants: Vec<Variant>,
+    /// The settings of the enhanced variants.
+    pub settings: Settings,
+    /// The images' file format.
+    pub format: Format,
+}
+
+impl Recipe {
+    pub(super) fn new(
+        modality: Modality,
+        options: &Options,
+        variants: Vec<Variant>,
+        catalog: &Catalog,
+    ) -> Result<Recipe, OptionError> {
+        let skin_tone = options.skin_tone.map(SkinTone::try_from).transpose();
+        Ok(Recipe {
+            model: options.pick_model(modality, catalog)?,
+            frame: Frame::new(modality, options.size)?,
+            pattern: options.pattern,
+            quality: options.quality.unwrap_or_default(),
+            skin_tone: skin_tone.map_err(|reason| OptionError::new("skin_tone", reason))?,
+            fixed: fixed_conditions(options)?,
+            variants,
+            settings: options.tuning().settings()?,
+            format: options.format.unwrap_or_default(),
+        })
+    }
+
+    /// Whether samples of both recipes can go through the network together.
+    pub(super) fn batches_with(&self, other: &Recipe) -> bool {
+        Arc::ptr_eq(&self.model, &other.model) && self.frame == other.frame
+    }
+}
+
+impl Options {
+    pub(super) fn tuning(&self) -> Tuning {
+        Tuning { clahe_clip: self.clahe_clip, clahe_tiles: self.clahe_tiles, mirror: self.mirror }
+    }
+}
+
+fn fixed_conditions(options: &Options) -> Result<Conditions, OptionError> {
+    let all = <Condition as VariantArray>::VARIANTS.iter();
+    all.filter_map(|&condition| Some((condition, options.fixed(condition)?)))
+        .map(|(condition, value)| Ok((condition, within(condition, value, condition.range())?)))
+        .collect()
+}

@@ -1,0 +1,205 @@
+//! A validated request: a recipe, and which samples to make with it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rand::RngExt;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde_json::{Map, Value};
+
+use super::validate::{use_clahe, within};
+use super::{Frame, List, OptionError, Options, Recipe, SampleId, Variant};
+use crate::enhance::Pipeline;
+use crate::runtime::Catalog;
+use crate::types::{Finger, Modality, Seed};
+
+/// Drawn seeds stay below this: too many to meet twice, and few enough digits for a spreadsheet to show.
+const DRAWN_SEEDS: u64 = 100_000_000_000_000;
+
+/// Samples that can be made, in order of person, then finger, then impression.
+#[derive(Debug, Clone)]
+pub struct Request {
+    recipe: Arc<Recipe>,
+    seeds: Range<u64>,
+    fingers: Vec<Finger>,
+    impressions: Range<u32>,
+    given: Options,
+}
+
+impl Request {
+    /// The finger that a request gets if it names none.
+    pub const DEFAULT_FINGER: Finger = Finger::RightIndex;
+
+    /// Validates the options of a batch or a dataset, and draws a seed if they have none.
+    pub fn new(modality: Modality, options: Options, catalog: &Catalog) -> Result<Request, OptionError> {
+        let pipelines = match (&options.enhance, modality) {
+            (Some(List(pipelines)), _) => pipelines.clone(),
+            (None, Modality::Fingerprint) => vec![],
+            (None, Modality::Fingerphoto) => vec![Pipeline::Clahe],
+        };
+        let variants = [Variant::Raw].into_iter().chain(pipelines.iter().copied().map(Variant::Enhanced));
+        let recipe = Recipe::new(modality, &options, variants.collect(), catalog)?;
+        options.tuning().check_used_by(&pipelines)?;
+
+        let fingers = options.fingers.clone().map_or(vec![Request::DEFAULT_FINGER], |list| list.0);
+        if fingers.is_empty() {
+            return Err(OptionError::new("fingers", "must name at least one finger"));
+        }
+        let first =
+            within("first_impression", options.first_impression.unwrap_or(0), Options::FIRST_IMPRESSIONS)?;
+        let impressions = within("impressions", options.impressions.unwrap_or(1), Options::IMPRESSIONS)?;
+        let seeds = seeds(&options)?;
+        Ok(Request {
+            recipe: recipe.into(),
+            seeds,
+            fingers,
+            impressions: first..first + impressions,
+            given: options,
+        })
+    }
+
+    /// Validates the options of one image. Those that choose samples and variants are not read.
+    pub fn single(
+        modality: Modality,
+        options: Options,
+        (id, variant): (SampleId, Variant),
+        catalog: &Catalog,
+    ) -> Result<Request, OptionError> {
+        let last = Options::FIRST_IMPRESSIONS.end() + Options::IMPRESSIONS.end() - 1;
+        let impression = within("impression", id.impression, 0..=last)?;
+        Ok(Request {
+            recipe: Recipe::new(modality, &options, vec![variant], catalog)?.into(),
+            seeds: id.seed.get()..id.seed.get() + 1,
+            fingers: vec![id.finger],
+            impressions: impression..impression + 1,
+            given: options,
+        })
+    }
+
+    /// How its samples are made.
+    pub fn recipe(&self) -> &Arc<Recipe> {
+        &self.recipe
+    }
+
+    /// The first person.
+    pub fn seed(&self) -> Seed {
+        self.sample(0).seed
+    }
+
+    /// The number of people.
+    pub fn people(&self) -> u64 {
+        self.seeds.end - self.seeds.start
+    }
+
+    /// The number of captures of each finger.
+    pub fn impressions(&self) -> usize {
+        self.impressions.len()
+    }
+
+    /// The number of samples, which is never zero.
+    pub fn samples(&self) -> u64 {
+        self.people() * (self.fingers.len() * self.impressions.len()) as u64
+    }
+
+    /// The number of images in all samples.
+    pub fn images(&self) -> u64 {
+        self.samples() * self.recipe.variants.len() as u64
+    }
+
+    /// The sample at a place below [`samples`](Self::samples).
+    pub(super) fn sample(&self, index: u64) -> SampleId {
+        let (fingers, impressions) = (self.fingers.len() as u64, self.impressions.len() as u64);
+        SampleId {
+            seed: Seed::try_from(self.seeds.start + index / impressions / fingers)
+                .expect("seeds were checked"),
+            finger: self.fingers[(index / impressions % fingers) as usize],
+            impression: self.impressions.start + (index % impressions) as u32,
+        }
+    }
+
+    /// The contents of `request.json`: the release, the modality, and options that give the same samples
+    /// again even if a default changes.
+    pub(super) fn record(&self) -> Map<String, Value> {
+        let Recipe { model, frame, settings, variants, .. } = &*self.recipe;
+        let pipeline = |variant: &Variant| {
+            if let Variant::Enhanced(pipeline) = *variant { Some(pipeline) } else { None }
+        };
+        let pipelines: Vec<Pipeline> = variants.iter().filter_map(pipeline).collect();
+        let options = Options {
+            model: Some(model.card.name.clone()),
+            model_version: Some(model.version.clone()),
+            seed: Some(self.seeds.start),
+            count: Some(self.people() as u32),
+            fingers: Some(List(self.fingers.clone())),
+            impressions: Some(self.impressions.len() as u32),
+            first_impression: Some(self.impressions.start),
+            size: (*frame != Frame::Photo).then_some(frame.side()),
+            quality: Some(self.recipe.quality),
+            clahe_clip: use_clahe(&pipelines).then_some(settings.clahe_clip),
+            clahe_tiles: use_clahe(&pipelines).then_some(settings.clahe_tiles),
+            mirror: (*frame == Frame::Photo).then_some(settings.mirror),
+            enhance: Some(List(pipelines)),
+            format: Some(self.recipe.format),
+            ..self.given.clone()
+        };
+        let mut record = options.given();
+        record.insert("release".into(), env!("CARGO_PKG_VERSION").into());
+        record.insert("modality".into(), model.card.modality.to_string().into());
+        record
+    }
+}
+
+fn seeds(options: &Options) -> Result<Range<u64>, OptionError> {
+    let draw = || rand::make_rng::<Xoshiro256PlusPlus>().random_range(0..DRAWN_SEEDS);
+    let first = within("seed", options.seed.unwrap_or_else(draw), 0..=Seed::MAX)?;
+    let end = first + u64::from(within("count", options.count.unwrap_or(1), Options::COUNTS)?);
+    if end - 1 > Seed::MAX {
+        return Err(OptionError::new("count", format!("takes `seed` past {}, the last one", Seed::MAX)));
+    }
+    Ok(first..end)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn request(modality: Modality, options: Value) -> Result<Request, OptionError> {
+        Request::new(modality, serde_json::from_value(options).unwrap(), &Catalog::load(None).unwrap())
+    }
+
+    #[test]
+    fn samples_go_by_person_then_finger_then_impression() {
+        let options = json!({"seed": 7, "count": 2, "fingers": "left_thumb,right_ring", "impressions": 2,
+                             "first_impression": 5});
+        let request = request(Modality::Fingerprint, options).unwrap();
+        let names: Vec<_> = (0..request.samples()).map(|index| request.sample(index).to_string()).collect();
+        assert_eq!(names, ["7_06_5", "7_06_6", "7_04_5", "7_04_6", "8_06_5", "8_06_6", "8_04_5", "8_04_6"]);
+    }
+
+    #[test]
+    fn the_largest_request_does_not_overflow() {
+        let (count, impressions) = (*Options::COUNTS.end(), *Options::IMPRESSIONS.end());
+        let options = json!({"seed": Seed::MAX - u64::from(count) + 1, "count": count, "fingers": "all",
+                             "impressions": impressions, "first_impression": Options::FIRST_IMPRESSIONS.end(),
+                             "enhance": "grayscale,clahe,clahe_denoise"});
+        let request = request(Modality::Fingerphoto, options).unwrap();
+        assert_eq!(u128::from(request.images()), u128::from(count) * u128::from(impressions) * 10 * 4);
+        assert_eq!(request.sample(request.samples() - 1).to_string(), "9007199254740991_10_1000999999");
+    }
+
+    #[test]
+    fn every_published_range_is_the_one_that_is_enforced() {
+        for (name, [least, most]) in Options::ranges() {
+            let modality = if name == "distortion" { Modality::Fingerprint } else { Modality::Fingerphoto };
+            let attempt = |value: &Value| {
+                request(modality, json!({&name: value})).map(drop).map_err(|error| error.field)
+            };
+            assert_eq!((attempt(&least), attempt(&most)), (Ok(()), Ok(())), "{name}");
+            let past =
+                most.as_u64().map_or_else(|| json!(most.as_f64().unwrap() + 0.5), |most| json!(most + 1));
+            assert_eq!(attempt(&past), Err(name.clone()));
+        }
+    }
+}

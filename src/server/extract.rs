@@ -1,0 +1,114 @@
+//! Reading options and bodies from a request, with errors that name the field.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
+use tokio_stream::StreamExt;
+
+use super::Problem;
+use crate::generate::{OptionError, Options};
+
+/// Many times what every option together takes.
+pub(super) const MAX_JSON_BYTES: usize = 64 << 10;
+/// How long a body may take to arrive: the largest upload at about 4 Mbit/s.
+pub(super) const BODY_TIMEOUT: Duration = Duration::from_secs(60);
+/// Byte-order mark, which Windows tools put before JSON.
+const BOM: &[u8] = "\u{feff}".as_bytes();
+
+/// A query's values by name. Those of a repeated name are joined with commas, as a list is written.
+pub(super) struct Query(BTreeMap<String, String>);
+
+impl Query {
+    fn from_text(text: &str) -> Query {
+        let pairs: Vec<(String, String)> =
+            serde_urlencoded::from_str(text).expect("any text is a list of pairs");
+        let mut values = BTreeMap::<String, String>::new();
+        for (name, value) in pairs {
+            values.entry(name).and_modify(|known| known.extend([",", &value])).or_insert(value);
+        }
+        Query(values)
+    }
+
+    /// Moves the values with those names into a query of their own.
+    pub fn split_off(&mut self, names: &[&str]) -> Query {
+        Query(names.iter().filter_map(|&name| self.0.remove_entry(name)).collect())
+    }
+
+    /// Refuses any value, for that reason.
+    pub fn refuse(&self, reason: &str) -> Result<(), OptionError> {
+        self.0.keys().next().map_or(Ok(()), |name| Err(OptionError::new(name, reason)))
+    }
+
+    /// The values as a struct's fields.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, OptionError> {
+        // serde_urlencoded does not say which value it failed on, so each is first tried alone.
+        for pair in &self.0 {
+            let alone = serde_urlencoded::to_string([pair]).expect("text can be encoded");
+            serde_urlencoded::from_str::<T>(&alone).map_err(|reason| OptionError::new(pair.0, reason))?;
+        }
+        let whole = serde_urlencoded::to_string(&self.0).expect("text can be encoded");
+        serde_urlencoded::from_str(&whole).map_err(|reason| OptionError::new("query", reason))
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Query {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Query, Problem> {
+        Ok(Query::from_text(parts.uri.query().unwrap_or_default()))
+    }
+}
+
+/// Options from a JSON body, whatever its `Content-Type` says. An empty body means no options.
+pub(super) struct JsonOptions(pub Options);
+
+impl<S: Sync> FromRequest<S> for JsonOptions {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _: &S) -> Result<JsonOptions, Problem> {
+        let query = Query::from_text(request.uri().query().unwrap_or_default());
+        let body = read_body(request.into_body(), MAX_JSON_BYTES).await?;
+        query.refuse("this route takes its options in the JSON body, not in the query")?;
+        let json = body.strip_prefix(BOM).unwrap_or(&body).trim_ascii();
+        if json.is_empty() {
+            return Ok(JsonOptions(Options::default()));
+        }
+        let malformed =
+            |reason| Problem::in_body(StatusCode::BAD_REQUEST, format!("not a JSON object: {reason}"));
+        serde_json::from_slice::<serde_json::Map<_, _>>(json).map_err(malformed)?;
+        // Parsed again from the text, because a map would hide a repeated name.
+        let options = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(json));
+        options.map(JsonOptions).map_err(|error| match error.path().iter().next() {
+            Some(field) => OptionError::new(field, error.inner()).into(),
+            None => Problem::in_body(StatusCode::UNPROCESSABLE_ENTITY, error.inner()),
+        })
+    }
+}
+
+/// The whole body, unless it is too large or too slow. A stated length is refused before any is read.
+pub(super) async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>, Problem> {
+    let too_large =
+        || Problem::in_body(StatusCode::PAYLOAD_TOO_LARGE, format!("must be at most {limit} bytes"));
+    let stated = usize::try_from(body.size_hint().lower()).ok().filter(|&stated| stated <= limit);
+    let mut bytes = Vec::with_capacity(stated.ok_or_else(too_large)?);
+    let mut chunks = body.into_data_stream();
+    let read = async {
+        while let Some(chunk) = chunks.next().await {
+            let chunk = chunk.map_err(|cause| Problem::in_body(StatusCode::BAD_REQUEST, cause))?;
+            if bytes.len() + chunk.len() > limit {
+                return Err(too_large());
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(bytes)
+    };
+    let late = format!("did not arrive within {} s", BODY_TIMEOUT.as_secs());
+    tokio::time::timeout(BODY_TIMEOUT, read)
+        .await
+        .map_err(|_| Problem::in_body(StatusCode::REQUEST_TIMEOUT, late))?
+}

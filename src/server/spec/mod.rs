@@ -1,0 +1,53 @@
+//! The OpenAPI spec, built from the handlers' annotations and the options' one definition.
+
+mod parameters;
+mod responses;
+
+use axum::http::header;
+use axum::response::IntoResponse;
+use utoipa::OpenApi;
+
+pub(super) use parameters::{DatasetParameters, EnhanceParameters, ImageParameters};
+pub(super) use responses::{Binary, EnhancedResponse, ImageResponse};
+
+use super::{Problem, batch, datasets, enhance, image, status};
+use crate::enhance::Pipeline;
+use crate::generate::Options;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "ridgesmith"),
+    paths(
+        batch::fingerprints,
+        batch::fingerphotos,
+        image::fingerprint,
+        image::fingerphoto,
+        datasets::fingerprints,
+        datasets::fingerphotos,
+        enhance::enhance,
+        status::models,
+        status::live,
+        status::ready,
+    ),
+    components(schemas(Problem, Pipeline)),
+    tags(
+        (name = "fingerprints", description = "Grey contact prints."),
+        (name = "fingerphotos", description = "Colour photos of fingertips, and their processed versions."),
+        (name = "enhance", description = "The same processing for your own photos."),
+        (name = "service", description = "Models and health."),
+    )
+)]
+struct Api;
+
+/// The spec, as the text of `openapi/openapi.json`.
+pub fn spec() -> String {
+    let mut api = Api::openapi();
+    let options = parameters::refined::<Options>();
+    api.components.get_or_insert_default().schemas.insert("Options".into(), options.into());
+    api.paths.paths.iter_mut().for_each(|(path, item)| responses::add_problems(path, item));
+    api.to_pretty_json().expect("a spec is plain data") + "\n"
+}
+
+pub(super) async fn openapi() -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/json")], spec())
+}
