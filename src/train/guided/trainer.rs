@@ -29,6 +29,8 @@ const DECAY_SHARE: f64 = 0.4;
 const AVERAGE_SHARE: f64 = 0.03;
 /// The weight of [`grid_loss`].
 const GRID_WEIGHT: f64 = 1.0;
+/// Texture fainter than this, in units of typical contrast, counts as smooth.
+const SMOOTH: f64 = 0.05;
 
 /// A renderer and its critic, learning from patches.
 #[derive(Debug)]
@@ -89,7 +91,7 @@ impl Trainer for GuidedTrainer {
 
         let ops = tch::no_grad(|| self.critic.normalised());
         let adversarial = -self.critic.score(&ops, &window, &fake).mean(None);
-        let (l1, grid) = (pooled_l1(&(&fake - real)), grid_loss(&fake));
+        let (l1, grid) = (pooled_l1(&(&fake - &real)), grid_loss(&fake, &real));
         let total = &adversarial + &l1 * f64::from(self.recipe.fidelity) + &grid * GRID_WEIGHT;
         self.learner.descend(&total, rate, step);
 
@@ -133,12 +135,12 @@ fn pooled_l1(error: &Tensor) -> Tensor {
 }
 
 /// The strength of whatever repeats in every cell of a patch. Each pixel of a cell has its own weights,
-/// so a renderer drifts into such a grid, and a critic is slow to object to a faint one.
-fn grid_loss(texture: &Tensor) -> Tensor {
-    let by_place = texture.flatten(0, 1).unsqueeze(1).pixel_unshuffle(CELL as i64).mean_dim(
-        [2, 3].as_slice(),
-        false,
-        None,
-    );
+/// so a renderer drifts into such a grid, and a critic is slow to object to a faint one. It counts most
+/// where the real picture is smooth, because that is where it shows.
+fn grid_loss(fake: &Tensor, real: &Tensor) -> Tensor {
+    let cell = CELL as i64;
+    let by_channel = |texture: &Tensor| texture.flatten(0, 1).unsqueeze(1);
+    let busy = by_channel(real).abs().avg_pool2d(cell, cell, 0, false, true, None) + SMOOTH;
+    let by_place = (by_channel(fake).pixel_unshuffle(cell) / busy).mean_dim([2, 3].as_slice(), false, None);
     (&by_place - by_place.mean_dim(1, true, None)).abs().mean(None)
 }
