@@ -13,6 +13,8 @@ use crate::types::Modality;
 const WIDTH: usize = 32;
 /// Texture is faint beside ridges, and normalised layers cannot amplify it, so it is amplified before them.
 const TEXTURE_GAIN: f64 = 3.0;
+/// Lets scores reach the hinge's margin, so that the critic moves on to what it cannot yet tell apart.
+const SCORE_GAIN: f64 = 4.0;
 
 /// A conditional patch critic (Isola et al., 2017) with spectral normalisation (Miyato et al., 2018).
 #[derive(Debug)]
@@ -92,7 +94,7 @@ impl Critic {
         let shown = [&texture, &window.fine].map(|part| part.to_kind(self.kind));
         let hidden = ops.leaky_relu(&ops.conv(&channels_last(&Tensor::cat(&shown, 1)), pixels));
         let hidden = ops.leaky_relu(&(ops.conv(&hidden, cells) + ops.conv(&window.coarse, coarse)));
-        ops.conv(&ops.leaky_relu(&ops.conv(&hidden, ridges)), score).to_kind(Kind::Float)
+        ops.conv(&ops.leaky_relu(&ops.conv(&hidden, ridges)), score).to_kind(Kind::Float) * SCORE_GAIN
     }
 
     /// Views of everything that a checkpoint must hold.

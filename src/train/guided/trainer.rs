@@ -23,6 +23,8 @@ use crate::train::recipe::Recipe;
 const BETAS: (f64, f64) = (0.0, 0.99);
 /// The critic learns this much faster than the renderer, in place of taking more steps.
 const CRITIC_RATE: f64 = 2.0;
+/// The learning rates rise from zero over these steps, while Adam learns the size of the gradients.
+const WARM_UP_STEPS: f64 = 100.0;
 /// The share of a run, at its end, over which the learning rates fall to zero.
 const DECAY_SHARE: f64 = 0.4;
 /// The exported weights are an average over about this share of the steps so far.
@@ -65,7 +67,8 @@ impl GuidedTrainer {
 
     fn learning_rate(&self, step: u64) -> f64 {
         let remaining = 1.0 - (step - 1) as f64 / self.recipe.steps as f64;
-        f64::from(self.recipe.learning_rate) * (remaining / DECAY_SHARE).min(1.0)
+        f64::from(self.recipe.learning_rate)
+            * (remaining / DECAY_SHARE).min(step as f64 / WARM_UP_STEPS).min(1.0)
     }
 }
 
@@ -143,4 +146,22 @@ fn grid_loss(fake: &Tensor, real: &Tensor) -> Tensor {
     let busy = by_channel(real).abs().avg_pool2d(cell, cell, 0, false, true, None) + SMOOTH;
     let by_place = (by_channel(fake).pixel_unshuffle(cell) / busy).mean_dim([2, 3].as_slice(), false, None);
     (&by_place - by_place.mean_dim(1, true, None)).abs().mean(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_grid_loss_sees_a_faint_grid_but_not_ridges_or_an_offset() {
+        let loss = |level: fn(usize, usize) -> f32| {
+            let texture = Tensor::from_slice(crate::imaging::Plane::from_fn(64, 64, level).values());
+            grid_loss(&texture.view([1, 1, 64, 64]), &texture.zeros_like().view([1, 1, 64, 64]))
+                .double_value(&[])
+        };
+        let grid = loss(|x, _| if x % CELL == 0 { 0.02 } else { 0.0 });
+        assert!(grid > 0.1);
+        assert!(loss(|x, y| (0.5 * x as f32 + 0.4 * y as f32).sin()) < grid / 2.0);
+        assert!(loss(|_, _| 0.5) < 1e-5);
+    }
 }

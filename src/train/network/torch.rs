@@ -6,6 +6,9 @@ use tch::{Kind, Tensor};
 
 use super::{Conv, Filter, LEAK, Named, Ops};
 
+/// The gradient that passes through a clipped value.
+const CLIP_SLOPE: f64 = 0.1;
+
 /// Runs a network with given weights. Learnt convolutions compute in the precision of those weights.
 #[derive(Debug)]
 pub struct Torch(pub Named);
@@ -41,7 +44,9 @@ impl Ops for Torch {
     }
 
     fn clip(&self, input: &Tensor, low: f32, high: f32) -> Tensor {
-        input.clamp(f64::from(low), f64::from(high))
+        // The second term is zero, but has a slope. Without one, a generator that once overshoots to a
+        // blank picture never comes back.
+        input.clamp(f64::from(low), f64::from(high)) + (input - input.detach()) * CLIP_SLOPE
     }
 
     fn channels(&self, input: &Tensor, range: Range<usize>) -> Tensor {
@@ -82,4 +87,18 @@ pub fn channels_last(input: &Tensor) -> Tensor {
 pub fn values(tensor: &Tensor) -> Vec<f32> {
     let flat = tensor.detach().to_kind(Kind::Float).to_device(tch::Device::Cpu).reshape(-1);
     Vec::try_from(flat).expect("a flat tensor of floats")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clipped_value_is_exact_and_still_has_a_gradient() {
+        let input = Tensor::from_slice(&[-3.0_f32, 0.25, 7.0]).set_requires_grad(true);
+        let clipped = Torch(Named::new()).clip(&input, -1.0, 0.5);
+        assert_eq!(values(&clipped), [-1.0, 0.25, 0.5]);
+        clipped.sum(None).backward();
+        assert!(values(&input.grad()).iter().all(|&slope| slope > 0.0));
+    }
 }
