@@ -22,7 +22,7 @@ use crate::train::recipe::Recipe;
 /// Adam without momentum, which suits a target that keeps moving.
 const BETAS: (f64, f64) = (0.0, 0.99);
 /// The critic learns this much faster than the renderer, in place of taking more steps.
-const CRITIC_RATE: f64 = 2.0;
+const CRITIC_RATE: f64 = 4.0;
 /// The learning rates rise from zero over these steps, while Adam learns the size of the gradients.
 const WARM_UP_STEPS: f64 = 100.0;
 /// The share of a run, at its end, over which the learning rates fall to zero.
