@@ -2,6 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use strum::VariantArray;
+
+use super::Shot;
+use crate::identity::Fingertip;
 use crate::types::{Modality, word_enum};
 
 word_enum! {
@@ -43,3 +47,45 @@ impl Condition {
 
 /// Values for some or all conditions, each within its [`Condition::range`].
 pub type Conditions = std::collections::BTreeMap<Condition, f32>;
+
+/// Every condition that applies to a capture: as the shot fixes it, or else drawn for its quality.
+pub(super) fn settle(shot: &Shot, fingertip: &Fingertip, modality: Modality) -> Conditions {
+    let settled = |condition: Condition| {
+        // Rounded, so that a reported value, fixed in a later request, gives the same picture.
+        let drawn = (draw(condition, shot, fingertip, modality) * 100.0).round() / 100.0 + 0.0;
+        let range = condition.range();
+        (condition, shot.fixed.get(&condition).copied().unwrap_or(drawn.clamp(*range.start(), *range.end())))
+    };
+    Condition::VARIANTS
+        .iter()
+        .copied()
+        .filter(|condition| condition.applies_to(modality))
+        .map(settled)
+        .collect()
+}
+
+/// The spreads are set so that error rates span those of real collections: see `docs/realism.md`.
+fn draw(condition: Condition, shot: &Shot, fingertip: &Fingertip, modality: Modality) -> f32 {
+    use Modality::{Fingerphoto, Fingerprint};
+    let purpose = format!("{modality} {condition}");
+    let own = shot.random(&purpose, fingertip).around(0.0, 1.0);
+    let shared = shot.shared_random(&purpose, fingertip).around(0.0, 1.0);
+    // A hand turns, sweats and leaves the focal plane as a whole.
+    let mostly_shared = 0.8 * shared + 0.6 * own;
+    match (condition, modality) {
+        (Condition::Rotation, Fingerprint) => own * shot.by_quality([5.0, 9.0, 13.0]),
+        (Condition::Rotation, Fingerphoto) => mostly_shared * shot.by_quality([3.5, 6.0, 9.0]),
+        (Condition::Shift, Fingerprint) => own.abs() * shot.by_quality([0.8, 1.6, 2.4]),
+        (Condition::Shift, Fingerphoto) => own.abs() * shot.by_quality([0.4, 0.8, 1.3]),
+        (Condition::Distortion, _) => (0.5 + 0.6 * own.abs()) * shot.by_quality([0.2, 0.4, 0.55]),
+        (Condition::Moisture, _) => {
+            (fingertip.person.moisture + 0.35 * mostly_shared) * shot.by_quality([0.45, 1.1, 1.6])
+        }
+        (Condition::Blur, Fingerprint) => own * own * shot.by_quality([0.1, 0.3, 0.5]),
+        (Condition::Blur, Fingerphoto) => {
+            shot.by_quality([0.3, 0.6, 1.0]) + mostly_shared.abs() * shot.by_quality([0.3, 0.8, 1.1])
+        }
+        (Condition::Roll, Fingerprint) => own * shot.by_quality([5.0, 11.0, 15.0]),
+        (Condition::Roll, Fingerphoto) => mostly_shared * shot.by_quality([4.0, 10.0, 15.0]),
+    }
+}

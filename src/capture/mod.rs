@@ -1,13 +1,21 @@
-//! Identity to guide.
+//! Identity to guide: a fingertip is pressed on a platen, or held before a camera.
+//!
+//! Both kinds of capture work out, for each cell of the picture, which skin it shows and how strongly.
+//! Only the ridges and creases are then looked up pixel by pixel.
 
 mod conditions;
+mod frame;
+pub mod photo;
+mod print;
 
 pub use conditions::{Condition, Conditions};
+pub use photo::photo;
+pub use print::print;
 
-use crate::guide::{CELL, Guide, NOISE_CHANNELS, tone_channels};
+use crate::guide::{Guide, NOISE_CHANNELS};
 use crate::identity::Fingertip;
-use crate::imaging::Plane;
-use crate::types::{Modality, PrintSize, Quality, SkinTone};
+use crate::imaging::Random;
+use crate::types::{Quality, SkinTone};
 
 /// Rises whenever identity or capture code changes what a seed gives. It is part of every guided
 /// model's version.
@@ -43,26 +51,26 @@ pub struct Capture {
     pub skin_tone: Option<SkinTone>,
 }
 
-/// Presses a finger on a platen. The guide is `size.rendered_side()` pixels wide.
-pub fn print(_fingertip: &Fingertip, shot: &Shot, size: PrintSize) -> Capture {
-    placeholder(Modality::Fingerprint, size.rendered_side(), size.side(), shot)
-}
+impl Shot {
+    /// The random stream for one aspect of this capture of one finger.
+    pub fn random(&self, purpose: &str, fingertip: &Fingertip) -> Random {
+        Random::new(
+            purpose,
+            &[fingertip.person.seed.get(), fingertip.finger.code().into(), self.impression.into()],
+        )
+    }
 
-/// Photographs a finger. The guide is [`PHOTO_SIDE`] pixels wide.
-pub fn photo(_fingertip: &Fingertip, shot: &Shot) -> Capture {
-    placeholder(Modality::Fingerphoto, PHOTO_SIDE, PHOTO_SIDE as u32, shot)
-}
+    /// The random stream for an aspect that all of a person's fingers share in this impression.
+    pub fn shared_random(&self, purpose: &str, fingertip: &Fingertip) -> Random {
+        Random::new(purpose, &[fingertip.person.seed.get(), self.impression.into()])
+    }
 
-fn placeholder(modality: Modality, side: usize, finished: u32, shot: &Shot) -> Capture {
-    let cells = |value| Plane::filled(side / CELL, side / CELL, value);
-    let guide = Guide {
-        ridges: Plane::from_fn(side, side, |x, _| libm::sinf(x as f32 * 0.66)),
-        marks: Plane::filled(side, side, 0.0),
-        tone: vec![cells(0.6); tone_channels(modality)],
-        contrast: cells(1.0),
-        grain: cells(1.0),
-    };
-    let noise = vec![0.0; NOISE_CHANNELS * (side / CELL).pow(2)];
-    let mask = image::GrayImage::from_pixel(finished, finished, [255].into());
-    Capture { guide, noise, mask, conditions: shot.fixed.clone(), skin_tone: shot.skin_tone }
+    /// One of three values, for high, typical and low quality.
+    fn by_quality(&self, values: [f32; 3]) -> f32 {
+        values[self.quality as usize]
+    }
+
+    fn noise(&self, fingertip: &Fingertip, guide: &Guide) -> Vec<f32> {
+        self.random("texture", fingertip).noise(NOISE_CHANNELS * guide.contrast.values().len())
+    }
 }

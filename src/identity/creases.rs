@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::{Shape, Sheet};
-use crate::imaging::{Clouds, Point, Random, bell};
+use crate::imaging::{Clouds, Point, Random};
 
 /// Millimetres a pixel.
 const PITCH: f32 = 0.08;
@@ -34,7 +34,7 @@ pub fn draw(shape: &Shape, wear: f32, random: &mut Random) -> Sheet {
         lines.push(scar(shape, random));
     }
     let mut sheet = Sheet::blank(shape, PITCH);
-    let wander = Clouds::new(random, 1.5);
+    let wander = Clouds::new(random, 1.1);
     lines.iter().for_each(|line| line.cut(&mut sheet, &wander));
     sheet
 }
@@ -45,19 +45,29 @@ fn flexion_crease(shape: &Shape, random: &mut Random) -> Vec<Line> {
         middle: Point::default(),
         angle: random.around(0.0, 0.03),
         half_length: 2.0 * shape.half_width,
-        width: random.between(0.16, 0.26),
-        depth: random.between(1.6, 2.3),
+        width: random.between(0.12, 0.2),
+        depth: random.between(1.5, 2.1),
         bow: random.around(0.0, 0.008),
     };
-    let strands = (0..3 + random.below(4)).map(|_| Line {
-        middle: Point::new(random.around(0.0, 0.55 * shape.half_width), random.around(-0.2, 0.8)),
-        angle: random.around(0.0, 0.09),
-        half_length: random.between(3.0, 8.0),
-        width: random.between(0.09, 0.17),
-        depth: random.between(0.8, 1.6),
+    let strands = (0..5 + random.below(5)).map(|_| Line {
+        middle: Point::new(random.around(0.0, 0.55 * shape.half_width), random.around(-0.15, 0.55)),
+        angle: random.around(0.0, 0.12),
+        half_length: random.between(2.0, 6.5),
+        width: random.between(0.07, 0.12),
+        depth: random.between(0.7, 1.4),
         bow: random.around(0.0, 0.015),
     });
-    strands.chain([main]).collect()
+    let mut lines: Vec<Line> = strands.chain([main]).collect();
+    // The skin puckers across the fold.
+    lines.extend((0..12 + random.below(14)).map(|_| Line {
+        middle: Point::new(random.between(-1.2, 1.2) * shape.half_width, random.around(-0.5, 1.0)),
+        angle: random.around(FRAC_PI_2, 0.35),
+        half_length: random.between(0.5, 1.6),
+        width: random.between(0.05, 0.08),
+        depth: random.between(0.35, 0.8),
+        bow: random.around(0.0, 0.15),
+    }));
+    lines
 }
 
 /// Most fine lines run across the finger, and a few along it. They spare the tip.
@@ -70,7 +80,7 @@ fn fine_line(shape: &Shape, random: &mut Random) -> Line {
         ),
         angle: random.around(if lengthwise { FRAC_PI_2 } else { 0.0 }, 0.22),
         half_length: random.between(1.5, 5.5),
-        width: random.between(0.06, 0.11),
+        width: random.between(0.055, 0.095),
         depth: random.between(0.4, 1.1),
         bow: random.around(0.0, 0.03),
     }
@@ -100,23 +110,10 @@ impl Line {
             let along = share * self.half_length;
             let course = self.middle + Point::new(along, self.bow * along * along / 2.0).turned(direction);
             let drift = wander.drift(course);
-            let centre = course + Point::new(0.0, 0.055 * drift.x).turned(direction);
-            let depth = self.depth * (1.0 - (share * share) * (share * share)) * (1.0 + 0.16 * drift.y);
-            dent(sheet, centre, self.width / PITCH, depth);
-        }
-    }
-}
-
-fn dent(sheet: &mut Sheet, centre: Point, sigma: f32, depth: f32) {
-    let (column, row) = sheet.pixel(centre);
-    let span = |at: f32, length: usize| {
-        (at - 2.5 * sigma + 1.0) as usize..((at + 2.5 * sigma + 1.0) as usize).min(length)
-    };
-    for y in span(row, sheet.plane.height()) {
-        let row_depth = depth * bell((y as f32 - row) / sigma);
-        for x in span(column, sheet.plane.width()) {
-            let value = &mut sheet.plane[(x, y)];
-            *value = value.max(row_depth * bell((x as f32 - column) / sigma));
+            let stray = self.width * (0.4 * drift.x + 0.55 * wander.at(course * 0.35));
+            let centre = course + Point::new(0.0, stray).turned(direction);
+            let depth = self.depth * (1.0 - (share * share) * (share * share)) * (1.0 + 0.24 * drift.y);
+            sheet.dent(centre, self.width * (1.0 + 0.12 * drift.y), depth);
         }
     }
 }

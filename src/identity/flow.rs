@@ -10,7 +10,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use super::Shape;
-use crate::imaging::{Clouds, Point, Random, bell, mix, smoothstep};
+use crate::imaging::{Clouds, Point, Random, mix, smoothstep};
 use crate::types::{Hand, Pattern};
 
 /// The half width and the length of the standard finger.
@@ -100,7 +100,7 @@ impl Flow {
         }
         normal.y *= self.scale.x.signum();
         // The crease pulls its neighbours straight.
-        normal = normal + (Point::new(-1.0, 0.0) - normal) * smoothstep(3.5, 0.5, point.y);
+        normal = normal + (Point::new(-1.0, 0.0) - normal) * smoothstep(5.5, 0.5, point.y);
         let sway = 0.11 * self.sway[0].at(point) + 0.04 * self.sway[1].at(point);
         normal.turned(Point::new(1.0, sway))
     }
@@ -115,7 +115,7 @@ impl Frame {
             _ => (
                 random.between(1.9, 2.8),
                 3.0 + radius * random.between(0.55, 0.85),
-                (-4.0 - 0.6 * radius, 3.5),
+                (-5.0 - 0.85 * radius, 2.5 - 0.3 * radius),
             ),
         };
         let base = (random.around(0.0, 0.08), random.around(0.002 * radius, 0.01));
@@ -152,7 +152,7 @@ impl Figure {
         let radius = random.between(2.0, 6.8);
         Figure {
             tilt: Point::at_angle(random.between(0.15, 0.55) + 0.03 * (4.0 - radius)),
-            curvature: random.between(0.04, 0.085),
+            curvature: random.between(0.045, 0.085),
             closed_after: None,
             depth: f32::INFINITY,
             radii: (radius, radius * random.between(0.5, 0.8)),
@@ -163,15 +163,16 @@ impl Figure {
 
     fn whorl(random: &mut Random) -> Figure {
         let twinned = random.chance(0.3);
-        let length = if twinned { random.between(2.5, 4.5) } else { 3.0 * random.unit() * random.unit() };
+        let length =
+            if twinned { random.between(2.2, 3.8) } else { 0.3 + 3.0 * random.unit() * random.unit() };
         Figure {
-            tilt: Point::at_angle(random.around(0.22, 0.25)),
+            tilt: Point::at_angle(random.around(if twinned { 0.5 } else { 0.25 }, 0.22)),
             curvature: 0.0,
             closed_after: Some(length),
             depth: length,
             radii: (random.between(5.4, 7.2), random.between(4.2, 6.4)),
-            elongation: random.between(1.05, 1.35),
-            twist: if twinned { random.between(1.0, 1.9) } else { random.between(-0.2, 1.1) },
+            elongation: random.between(1.1, 1.45),
+            twist: if twinned { random.between(1.0, 1.7) } else { random.between(-0.2, 1.1) },
         }
     }
 
@@ -193,8 +194,9 @@ impl Figure {
 
     /// Maps a point to where it would be if the spine ran straight down from the origin.
     fn straighten(&self, point: Point) -> Point {
+        const TWIST_RADIUS: f32 = 3.2;
         let half = self.closed_after.unwrap_or(0.0) / 2.0;
-        let untwist = Point::at_angle(self.twist * bell(point.length() / (2.0 + 0.6 * half)));
+        let untwist = Point::at_angle(self.twist / (1.0 + point.dot(point) / TWIST_RADIUS / TWIST_RADIUS));
         let mut upright = point.unturned(self.tilt).turned(untwist);
         if self.curvature > 0.0 && upright.y < 0.0 {
             let bend_radius = 1.0 / self.curvature;

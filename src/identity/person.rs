@@ -24,6 +24,8 @@ pub struct Person {
     pub moisture: f32,
     /// How much blood shows in the skin, relative to the average.
     pub flush: f32,
+    /// How far the nails reach past the fingertips, in millimetres. Short ones are negative.
+    pub nail: f32,
     /// The skin tone, unless a request names another.
     pub skin_tone: SkinTone,
     /// The ridge period, relative to the average.
@@ -43,6 +45,7 @@ impl Person {
             wear: random.unit() * random.unit(),
             moisture: random.around(0.0, 0.2),
             flush: random.around(1.0, 0.14),
+            nail: random.between(-1.0, 1.4),
             skin_tone: SkinTone::all()[random.below(10)],
             // Ridges are laid down before birth and spread as the hand grows.
             coarseness: size * random.around(1.0, 0.045),

@@ -1,7 +1,7 @@
 //! A map over the flattened skin.
 
 use super::Shape;
-use crate::imaging::{Plane, Point};
+use crate::imaging::{Plane, Point, bell};
 
 /// How far the skin reaches to each side, in half widths: it wraps round the flanks.
 const FLANKS: f32 = 1.4;
@@ -29,21 +29,36 @@ impl Sheet {
     }
 
     /// Other values over the same skin, at whatever resolution they have.
-    pub(super) fn with(&self, plane: Plane) -> Sheet {
+    pub fn with(&self, plane: Plane) -> Sheet {
         let density = self.density * plane.width() as f32 / self.plane.width() as f32;
         let inset = 0.5 / density - 0.5 / self.density;
         Sheet { plane, corner: self.corner + Point::new(inset, -inset), density }
     }
 
     /// The skin point at the centre of a pixel.
-    pub(super) fn point(&self, x: usize, y: usize) -> Point {
+    pub fn point(&self, x: usize, y: usize) -> Point {
         self.corner + Point::new(x as f32, -(y as f32)) * (1.0 / self.density)
     }
 
     /// The column and row at which a skin point lies.
     #[inline(always)]
-    pub(super) fn pixel(&self, point: Point) -> (f32, f32) {
+    fn pixel(&self, point: Point) -> (f32, f32) {
         ((point.x - self.corner.x) * self.density, (self.corner.y - point.y) * self.density)
+    }
+
+    /// Raises the values to at least a bell of that `height`, and a deviation of `width` millimetres.
+    pub fn dent(&mut self, centre: Point, width: f32, height: f32) {
+        let ((column, row), sigma) = (self.pixel(centre), width * self.density);
+        let span = |at: f32, length: usize| {
+            (at - 2.5 * sigma + 1.0) as usize..((at + 2.5 * sigma + 1.0) as usize).min(length)
+        };
+        for y in span(row, self.plane.height()) {
+            let row_height = height * bell((y as f32 - row) / sigma);
+            for x in span(column, self.plane.width()) {
+                let value = &mut self.plane[(x, y)];
+                *value = value.max(row_height * bell((x as f32 - column) / sigma));
+            }
+        }
     }
 
     /// The value at a skin point.

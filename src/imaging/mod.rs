@@ -5,6 +5,7 @@
 
 mod blur;
 mod clouds;
+mod colour;
 mod curves;
 mod morphology;
 mod plane;
@@ -14,6 +15,7 @@ mod resample;
 mod ridge_filter;
 
 pub use clouds::Clouds;
+pub use colour::Colour;
 pub use curves::{bell, mix, smoothstep};
 pub use plane::Plane;
 pub use point::Point;

@@ -1,0 +1,98 @@
+//! What prints and photos have in common: the square of the picture, and looking the skin up in it.
+
+use std::f32::consts::{PI, TAU};
+
+use image::GrayImage;
+
+use super::{Condition, Conditions};
+use crate::guide::CELL;
+use crate::identity::Fingertip;
+use crate::imaging::{Plane, Point, Random};
+use crate::types::Ppi;
+
+/// The centres of `count` x `count` samples over a picture `side` pixels wide, in reading order, in
+/// millimetres from its middle.
+pub fn grid(side: usize, count: usize) -> impl Iterator<Item = Point> + Clone {
+    let pitch = Ppi::STANDARD.pixel_mm() * side as f32 / count as f32;
+    let offset = move |index: usize| (index as f32 + 0.5 - count as f32 / 2.0) * pitch;
+    (0..count).flat_map(move |y| (0..count).map(move |x| Point::new(offset(x), -offset(y))))
+}
+
+/// Where the finger lies in the picture.
+pub struct Placement {
+    turn: Point,
+    shift: Point,
+}
+
+impl Placement {
+    /// The capture's rotation, and its shift in a random direction.
+    pub fn new(conditions: &Conditions, random: &mut Random) -> Placement {
+        Placement {
+            turn: Point::at_angle(conditions[&Condition::Rotation].to_radians()),
+            shift: Point::at_angle(random.between(0.0, TAU)) * conditions[&Condition::Shift],
+        }
+    }
+
+    /// Where a point of the picture would be if the finger stood upright in the middle.
+    #[inline]
+    pub fn upright(&self, point: Point) -> Point {
+        (point - self.shift).unturned(self.turn)
+    }
+
+    /// The direction in the picture of a direction along the upright finger.
+    #[inline]
+    pub fn turned(&self, direction: Point) -> Point {
+        direction.turned(self.turn)
+    }
+}
+
+/// The share of the ridges' amplitude that is left under a blur of `sigma` pixels.
+#[inline]
+pub fn sharpness(sigma: f32) -> f32 {
+    const PERIOD: f32 = 9.5;
+    // A Gaussian's response, with (1 + x/4)^-4 for exp(-x).
+    let root = 1.0 / (1.0 + 0.5 * (PI * sigma / PERIOD) * (PI * sigma / PERIOD));
+    (root * root) * (root * root)
+}
+
+/// What one cell of the picture shows of the skin.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Glimpse {
+    /// The point of the skin.
+    pub skin: Point,
+    /// The ridges' amplitude.
+    pub contrast: f32,
+    /// The depth of a crease that just cuts through the ridges.
+    pub crease_depth: f32,
+}
+
+/// A guide's ridges and marks, pixel by pixel, from a square of cells. `deepest` caps a crease's depth.
+pub fn look_up(fingertip: &Fingertip, cells: &[Glimpse], deepest: f32) -> (Plane, Plane) {
+    let width = cells.len().isqrt();
+    let enlarged =
+        |part: fn(&Glimpse) -> f32| Plane::new(width, cells.iter().map(part).collect()).enlarge(CELL);
+    let (xs, ys) = (enlarged(|cell| cell.skin.x), enlarged(|cell| cell.skin.y));
+    let (mut ridges, mut marks) = (enlarged(|cell| cell.contrast), enlarged(|cell| cell.crease_depth));
+    let points = xs.values().iter().zip(ys.values()).map(|(&x, &y)| Point::new(x, y));
+    for ((ridge, mark), point) in ridges.values_mut().iter_mut().zip(marks.values_mut()).zip(points) {
+        if *ridge > 0.0 || *mark > 0.0 {
+            let crease = fingertip.creases.at(point);
+            *ridge *= fingertip.ridges.at(point) * (1.0 - crease).max(0.0);
+            *mark *= crease.min(deepest);
+        }
+    }
+    (ridges, marks)
+}
+
+/// The mask, `side` pixels wide, of where a field of cells is positive.
+pub fn mask(inside: &Plane, side: u32) -> GrayImage {
+    let (side, cells) = (side as usize, inside.width());
+    let field = if side.is_multiple_of(cells) {
+        inside.enlarge(side / cells)
+    } else {
+        let cell = |pixel: usize| (pixel as f32 + 0.5) * cells as f32 / side as f32 - 0.5;
+        Plane::from_fn(side, side, |x, y| inside.sample(cell(x), cell(y)))
+    };
+    let bytes = field.values().iter().map(|&value| if value > 0.0 { 255 } else { 0 }).collect();
+    GrayImage::from_raw(side as u32, side as u32, bytes).expect("a square of bytes")
+}

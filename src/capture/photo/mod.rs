@@ -1,0 +1,63 @@
+//! Holding a finger before a camera.
+//!
+//! A [`Scene`] gives the smooth picture: shapes, colours and light, without ridges. The guide samples it
+//! once a cell. The trainer's simulator samples the same scene finely and adds the skin's relief.
+
+mod backdrop;
+mod complexion;
+mod hand;
+mod light;
+mod scene;
+
+pub use light::{Facing, Light};
+pub use scene::{Scene, Spot};
+
+use super::frame::{self, Glimpse};
+use super::{Capture, PHOTO_SIDE, Shot};
+use crate::guide::{CELL, Guide};
+use crate::identity::Fingertip;
+use crate::imaging::{Colour, Plane, mix};
+
+/// The deepest that a crease gets, in units of one that just cuts through the ridges.
+const DEEPEST_CREASE: f32 = 2.5;
+
+/// Photographs a finger. The guide is [`PHOTO_SIDE`] pixels wide.
+pub fn photo(fingertip: &Fingertip, shot: &Shot) -> Capture {
+    let scene = Scene::new(fingertip, shot);
+    let cells = PHOTO_SIDE / CELL;
+    let spots = scene.spots(cells);
+    let tone: Vec<Colour> = spots.iter().map(|spot| Light::develop(spot.diffuse + spot.gloss)).collect();
+    let details = spots.iter().zip(&tone).map(|(spot, tone)| detail(spot, tone.luma()));
+    let (glimpses, grain): (Vec<Glimpse>, Vec<f32>) = details.unzip();
+
+    let (ridges, marks) = frame::look_up(fingertip, &glimpses, DEEPEST_CREASE);
+    let guide = Guide {
+        ridges,
+        marks,
+        tone: Colour::planes(cells, &tone).into(),
+        contrast: Plane::new(cells, glimpses.iter().map(|glimpse| glimpse.contrast).collect()),
+        grain: Plane::new(cells, grain)
+            .blur(1.5)
+            .map(|skin| (skin * skin + scene.noise * scene.noise).sqrt()),
+    };
+    let inside = Plane::new(cells, spots.iter().map(|spot| spot.inside).collect());
+    Capture {
+        noise: shot.noise(fingertip, &guide),
+        guide,
+        mask: frame::mask(&inside, PHOTO_SIDE as u32),
+        conditions: scene.conditions,
+        skin_tone: Some(scene.skin_tone),
+    }
+}
+
+/// How strongly ridges, creases and grain show at a spot of that brightness. The weights are fitted to
+/// the guides that are extracted from simulated photos.
+fn detail(spot: &Spot, brightness: f32) -> (Glimpse, f32) {
+    let sharpness = frame::sharpness(spot.blur);
+    let shine = spot.gloss.luma() / (spot.diffuse.luma() + 0.02);
+    let shown = spot.relief * brightness / 0.65;
+    let contrast = shown * sharpness * (0.95 + 9.5 * shine);
+    let crease_depth = shown * mix(0.35, 1.0, sharpness) * 1.9;
+    let grain = shown * sharpness * sharpness * (0.86 + 11.0 * shine);
+    (Glimpse { skin: spot.skin, contrast, crease_depth }, grain)
+}
