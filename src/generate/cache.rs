@@ -1,47 +1,14 @@
-//! Work that is kept for reuse: grown fingers, and finished samples. Neither changes a result.
+//! Finished samples, kept for repeated requests.
 
-use std::hash::Hash;
 use std::sync::Arc;
 
 use moka::policy::EvictionPolicy;
-use moka::sync::{Cache, CacheBuilder};
+use moka::sync::Cache;
 
 use super::{Recipe, Sample, SampleId};
-use crate::identity::Fingertip;
-use crate::types::{Finger, Pattern, Seed};
 
-/// Enough for one person's hands, whatever the number of workers.
-const SPARE_FINGERTIPS: usize = 10;
 /// What a cached sample takes beside its images: facts, key and bookkeeping, rounded up.
 const SAMPLE_OVERHEAD_BYTES: usize = 1024;
-
-/// moka's default policy turns newcomers away, but here the newest entry is the likeliest to be wanted.
-fn least_recently_used<K, V>(capacity: u64) -> CacheBuilder<K, V, Cache<K, V>>
-where
-    K: Hash + Eq + Send + Sync + 'static,
-    V: Clone + Send + Sync + 'static,
-{
-    Cache::builder().max_capacity(capacity).eviction_policy(EvictionPolicy::lru())
-}
-
-/// The fingers grown last. They are all of one size, so their number bounds their bytes.
-#[derive(Clone)]
-pub(super) struct Fingertips(Cache<(Seed, Finger, Option<Pattern>), Arc<Fingertip>>);
-
-impl Fingertips {
-    pub fn new(workers: usize) -> Fingertips {
-        Fingertips(least_recently_used((2 * workers + SPARE_FINGERTIPS) as u64).build())
-    }
-
-    /// The finger, which is grown once even if several workers ask at the same moment.
-    pub fn grow(&self, seed: Seed, finger: Finger, pattern: Option<Pattern>) -> Arc<Fingertip> {
-        let fingertip =
-            self.0.get_with((seed, finger, pattern), || Fingertip::grow(seed, finger, pattern).into());
-        // Left alone, moka evicts only after dozens of writes.
-        self.0.run_pending_tasks();
-        fingertip
-    }
-}
 
 /// Finished samples, bounded by their bytes.
 #[derive(Clone)]
@@ -54,7 +21,14 @@ impl SampleCache {
             let images: usize = sample.images.iter().map(|(_, file)| file.len()).sum();
             (images + SAMPLE_OVERHEAD_BYTES).try_into().unwrap_or(u32::MAX)
         };
-        SampleCache(least_recently_used(bytes).weigher(weigh).build())
+        // moka's default policy turns newcomers away, but the newest sample is the likeliest to be wanted.
+        SampleCache(
+            Cache::builder()
+                .max_capacity(bytes)
+                .eviction_policy(EvictionPolicy::lru())
+                .weigher(weigh)
+                .build(),
+        )
     }
 
     /// The part of the cache that holds one recipe's samples.
@@ -77,6 +51,7 @@ impl Shelf {
 
     pub fn put(&self, sample: Arc<Sample>) {
         self.cache.0.insert((self.recipe.clone(), sample.facts.id), sample);
+        // Left alone, moka evicts only after dozens of writes.
         self.cache.0.run_pending_tasks();
     }
 }

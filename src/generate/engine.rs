@@ -10,7 +10,8 @@ use std::thread::{self, JoinHandle};
 use tokio::sync::oneshot;
 use tokio_stream::Stream;
 
-use super::cache::{Fingertips, Shelf};
+use super::cache::Shelf;
+use super::fingertips::Fingertips;
 use super::pipeline::Pipeline;
 use super::queue::{Lane, Queue, queue};
 use super::worker::{Task, work};

@@ -12,6 +12,7 @@
 mod cache;
 mod dataset;
 mod engine;
+mod fingertips;
 mod list;
 mod options;
 mod pipeline;

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::DynamicImage;
 
-use super::cache::Fingertips;
+use super::fingertips::Fingertips;
 use super::{Facts, Frame, GenerateError, Recipe, Sample, SampleId, Variant};
 use crate::capture::{self, Capture, Shot};
 use crate::enhance;

@@ -137,6 +137,10 @@ impl Recipe {
         variants: Vec<Variant>,
         catalog: &Catalog,
     ) -> Result<Recipe, OptionError> {
+        // JSON has no word for NaN or infinity, so `pick_model` would take them for options left out.
+        if options.truncation.is_some_and(|psi| !psi.is_finite()) {
+            return Err(OptionError::new("truncation", "must be a finite number"));
+        }
         let skin_tone = options.skin_tone.map(SkinTone::try_from).transpose();
         Ok(Recipe {
             model: options.pick_model(modality, catalog)?,

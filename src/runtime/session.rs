@@ -56,7 +56,9 @@ impl Runtime {
         let builder = ort::session::Session::builder(&self.environment)?
             .with_intra_threads(1)?
             .with_inter_threads(1)?
-            .with_deterministic_compute(true)?;
+            .with_deterministic_compute(true)?
+            // Planning memory ahead nearly doubles a renderer's arena, and makes it no faster.
+            .with_memory_pattern(false)?;
         let Some(number) = self.gpu else { return Ok(builder) };
         // Timing cuDNN's algorithms could pick another on each start, and TF32 drops mantissa bits.
         let cuda = ort::ep::CUDA::default()

@@ -1,4 +1,6 @@
 //! Reading options and bodies from a request, with errors that name the field.
+//!
+//! serde does not say which field it failed on, so each is first parsed alone.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -46,7 +48,6 @@ impl Query {
 
     /// The values as a struct's fields.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, OptionError> {
-        // serde_urlencoded does not say which value it failed on, so each is first tried alone.
         for pair in &self.0 {
             let alone = serde_urlencoded::to_string([pair]).expect("text can be encoded");
             serde_urlencoded::from_str::<T>(&alone).map_err(|reason| OptionError::new(pair.0, reason))?;
@@ -80,13 +81,15 @@ impl<S: Sync> FromRequest<S> for JsonOptions {
         }
         let malformed =
             |reason| Problem::in_body(StatusCode::BAD_REQUEST, format!("not a JSON object: {reason}"));
-        serde_json::from_slice::<serde_json::Map<_, _>>(json).map_err(malformed)?;
-        // Parsed again from the text, because a map would hide a repeated name.
-        let options = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(json));
-        options.map(JsonOptions).map_err(|error| match error.path().iter().next() {
-            Some(field) => OptionError::new(field, error.inner()).into(),
-            None => Problem::in_body(StatusCode::UNPROCESSABLE_ENTITY, error.inner()),
-        })
+        let object: serde_json::Map<_, _> = serde_json::from_slice(json).map_err(malformed)?;
+        for (name, value) in object {
+            let alone = serde_json::json!({&name: value});
+            serde_json::from_value::<Options>(alone).map_err(|reason| OptionError::new(name, reason))?;
+        }
+        // From the text again, because a map hides a repeated name.
+        serde_json::from_slice(json)
+            .map(JsonOptions)
+            .map_err(|reason| Problem::in_body(StatusCode::BAD_REQUEST, reason))
     }
 }
 
