@@ -58,7 +58,7 @@ pub struct Recipe {
     #[arg(long, default_value_t = 0.0005, value_parser = |text: &str| between(text, 1e-6, 0.1))]
     pub learning_rate: f32,
     /// The weight of the L1 loss. More keeps closer to the guide, and less leaves more to texture
-    #[arg(long, default_value_t = 1.0, value_parser = |text: &str| between(text, 0.0, 100.0))]
+    #[arg(long, default_value_t = 2.0, value_parser = |text: &str| between(text, 0.0, 100.0))]
     pub fidelity: f32,
 }
 

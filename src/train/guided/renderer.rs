@@ -20,6 +20,8 @@ const PHASES: usize = CELL * CELL;
 const INPUTS: usize = 48;
 /// The deviation of the head's first weights: near enough to zero that training starts from a plain picture.
 const HEAD_START: f32 = 0.002;
+/// A cell less the binomial mean of its 3x3 neighbourhood, in sixteenths.
+const HIGH_PASS: [f32; 9] = [-1.0, -2.0, -1.0, -2.0, 12.0, -2.0, -1.0, -2.0, -1.0];
 /// What each fine plane adds to a plain picture: ridges stand out and marks cut in.
 const FINE_SIGNS: [f32; FINE_CHANNELS] = [1.0, -1.0];
 
@@ -73,6 +75,20 @@ impl Renderer {
                 Conv::new("head", self.width, outputs, head_side).starting_at(Start::Noise(HEAD_START)),
             ),
             skip: detail(Conv::new("skip", INPUTS, outputs, 1).starting_at(plain_detail(outputs))),
+        }
+    }
+
+    /// The tone less its local mean, in the unit of the detail. A photo's outline is a step of many
+    /// contrasts but a small share of the tone's range, so in the tone alone it is slow to learn.
+    fn edges(&self) -> Filter {
+        let (channels, levels) = (self.channels(), self.look.levels(self.modality));
+        let kernel = HIGH_PASS.map(|tap| tap / 16.0 * levels.tone / levels.detail);
+        let weights = (0..channels * channels)
+            .map(|pair| if pair / channels == pair % channels { kernel } else { [0.0; 9] });
+        Filter {
+            shape: [channels as i64, channels as i64, 3, 3],
+            weights: weights.flatten().collect(),
+            bias: vec![0.0; channels],
         }
     }
 
@@ -145,15 +161,18 @@ impl Network for Renderer {
 
         // Noise enters in proportion to the grain, so that blank paper and blurred backgrounds stay smooth.
         let noise = ops.multiply(noise, &ops.channels(coarse, coarse_channels - 1..coarse_channels));
-        let spare = INPUTS - FINE_CHANNELS * PHASES - coarse_channels - NOISE_CHANNELS;
-        let cells = ops.concat(&[&ops.space_to_depth(fine, CELL), coarse, &ops.pad_channels(&noise, spare)]);
+        let tone = ops.channels(coarse, 0..self.channels());
+        let edges = ops.filter(&tone, &self.edges());
+        let spare = INPUTS - FINE_CHANNELS * PHASES - coarse_channels - NOISE_CHANNELS - self.channels();
+        let cells =
+            ops.concat(&[&ops.space_to_depth(fine, CELL), coarse, &noise, &ops.pad_channels(&edges, spare)]);
 
         let mut hidden = ops.leaky_relu(&ops.conv(&cells, &layers.stem));
         for block in &layers.blocks {
             hidden = ops.add(&hidden, &ops.leaky_relu(&ops.conv(&hidden, block)));
         }
         let detail = ops.add(&ops.conv(&hidden, &layers.head), &ops.conv(&cells, &layers.skip));
-        let tone = ops.filter(&ops.channels(coarse, 0..self.channels()), &self.enlargement());
+        let tone = ops.filter(&tone, &self.enlargement());
         let picture = ops.depth_to_space(&ops.add(&tone, &detail), CELL);
         ops.clip(&picture, -1.0, self.look.levels(self.modality).brightest)
     }
