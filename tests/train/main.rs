@@ -1,0 +1,7 @@
+//! `ridgesmith-train`, run as a user runs it.
+#![cfg(feature = "train")]
+
+mod refusals;
+mod resume;
+mod round_trip;
+mod support;
