@@ -72,7 +72,9 @@ fn cuda(number: u8) -> Result<tch::Device, TrainError> {
     // SAFETY: it is libtorch's own, made to be loaded beside the libtorch that is linked, and never unloaded.
     let library = unsafe { libloading::Library::new(libloading::library_filename("torch_cuda")) };
     let cause = |error: libloading::Error| std::error::Error::source(&error).unwrap_or(&error).to_string();
-    std::mem::forget(library.map_err(|error| TrainError::Cuda(cause(error)))?);
+    let missing =
+        |error| TrainError::Cuda(format!("{} (`make train CUDA=1` fetches its libraries)", cause(error)));
+    std::mem::forget(library.map_err(missing)?);
     match tch::Cuda::device_count() {
         count if i64::from(number) < count => Ok(tch::Device::Cuda(number.into())),
         count => Err(TrainError::Cuda(format!("there is no GPU {number}, as libtorch sees {count}"))),
