@@ -18,7 +18,7 @@ pub(super) struct Serve {
     #[arg(long, env = "RIDGESMITH_PORT", default_value_t = 8080)]
     port: u16,
     /// Megabytes of finished images to keep for repeated requests
-    #[arg(long, env = "RIDGESMITH_CACHE_MB", default_value_t = 128, value_name = "MB")]
+    #[arg(long, env = "RIDGESMITH_CACHE_MB", default_value_t = 64, value_name = "MB")]
     cache_mb: u32,
     #[command(flatten)]
     backend: Backend,

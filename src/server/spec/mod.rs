@@ -5,7 +5,9 @@ mod responses;
 
 use axum::http::header;
 use axum::response::IntoResponse;
+use serde_json::{Value, json};
 use utoipa::OpenApi;
+use utoipa::openapi::Object;
 
 pub(super) use parameters::{DatasetParameters, EnhanceParameters, ImageParameters};
 pub(super) use responses::{Binary, EnhancedResponse, ImageResponse};
@@ -43,9 +45,26 @@ struct Api;
 pub fn spec() -> String {
     let mut api = Api::openapi();
     let options = parameters::refined::<Options>();
-    api.components.get_or_insert_default().schemas.insert("Options".into(), options.into());
+    let schemas = &mut api.components.get_or_insert_default().schemas;
+    schemas.insert("Options".into(), options.into());
+    schemas.insert("Sample".into(), flattened(&json!(schemas["Sample"])).into());
     api.paths.paths.iter_mut().for_each(|(path, item)| responses::add_problems(path, item));
     api.to_pretty_json().expect("a spec is plain data") + "\n"
+}
+
+/// utoipa writes `#[serde(flatten)]` as nested `allOf` and `oneOf`, which client generators turn into
+/// nested wrappers. This is the one object that they amount to.
+fn flattened(schema: &Value) -> Object {
+    let Some(parts) = schema["allOf"].as_array().or(schema["oneOf"].as_array()) else {
+        return serde_json::from_value(schema.clone()).expect("each part is an inline object");
+    };
+    let mut whole = Object::new();
+    whole.description = schema["description"].as_str().map(str::to_owned);
+    for part in parts.iter().map(flattened) {
+        whole.properties.extend(part.properties);
+        whole.required.extend(part.required);
+    }
+    whole
 }
 
 pub(super) async fn openapi() -> impl IntoResponse {
