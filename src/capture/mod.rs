@@ -74,3 +74,6 @@ impl Shot {
         self.random("texture", fingertip).noise(NOISE_CHANNELS * guide.contrast.values().len())
     }
 }
+
+#[cfg(test)]
+mod tests;

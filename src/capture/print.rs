@@ -40,9 +40,9 @@ pub fn print(fingertip: &Fingertip, shot: &Shot, size: PrintSize) -> Capture {
     let guide = Guide {
         ridges,
         marks,
-        tone: vec![plane(|ink| ink.tone + PAPER.1).blur(1.0)],
+        tone: vec![plane(|ink| ink.tone + PAPER.1).blur(0.7)],
         contrast: plane(|ink| ink.contrast),
-        grain: plane(|ink| ink.grain + PAPER.0).blur(1.5),
+        grain: plane(|ink| ink.grain + PAPER.0).blur(1.2),
     };
     let mask = frame::mask(&Plane::new(cells, inside), size.side());
     Capture { noise: shot.noise(fingertip, &guide), guide, mask, conditions, skin_tone: None }
@@ -181,9 +181,12 @@ impl Film {
         let wetness = self.moisture + pressure + self.patchiness * (patch + 0.5 * self.patches[1].at(skin));
         let (dry, wet) = (smoothstep(0.1, -1.3, wetness), smoothstep(0.0, 1.3, wetness));
         Ink {
-            tone: touch * (1.0 - 0.75 * dry + 1.1 * wet) * (1.0 + 0.1 * self.thickness.at(skin)),
+            tone: touch
+                * mix(0.7, 1.0, touch)
+                * (1.0 - 0.75 * dry + 1.1 * wet)
+                * (1.0 + 0.1 * self.thickness.at(skin)),
             contrast: touch * self.sharpness * (1.0 - 0.88 * dry) * (1.0 - 0.85 * wet * wet),
-            grain: touch.sqrt() * (1.0 - 0.5 * dry) * mix(0.6, 1.0, self.sharpness),
+            grain: touch * (1.3 - 0.3 * touch) * (1.0 - 0.5 * dry) * mix(0.6, 1.0, self.sharpness),
         }
     }
 }

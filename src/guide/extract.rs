@@ -3,6 +3,8 @@
 //! The image is taken apart into a smooth tone, a clean ridge wave, creases, and a remainder. The guide
 //! keeps only the remainder's strength, so the renderer has to learn what it looks like.
 
+use std::f32::consts::TAU;
+
 use image::DynamicImage;
 
 use super::{CELL, Guide, clutter, marks};
@@ -10,7 +12,7 @@ use crate::imaging::{Plane, RidgeFilter};
 use crate::types::Modality;
 
 /// An adult's ridge period at 500 ppi, in pixels.
-const PERIOD: f32 = 9.8;
+const PERIOD: f32 = 9.0;
 /// Rounds of filtering: enough to heal pores and breaks, too few to move a minutia.
 const ROUNDS: usize = 2;
 /// Ridges come in fields. A response narrower than twice this many cells is an edge or a stroke.
@@ -83,18 +85,28 @@ fn paper_level(grey: &Plane) -> f32 {
 
 /// The ridges in a band-passed image, as a clean wave with an amplitude of about 1.
 fn ridge_wave(band: &Plane) -> Plane {
-    let even = levelled(band);
+    let even = band.levelled(PERIOD);
     let (right, down) = even.blur(1.0).gradients();
     let cosine = right.zip(&down, |x, y| x * x - y * y).shrink(CELL).blur(1.4);
     let sine = right.zip(&down, |x, y| -2.0 * x * y).shrink(CELL).blur(1.4);
-    let filter = RidgeFilter::new((&cosine, &sine), PERIOD, &cosine.map(|_| 1.0), CELL);
-    levelled(&filter.grow(filter.apply(&even), ROUNDS))
+    let steered = |stretch: &Plane| RidgeFilter::new((&cosine, &sine), PERIOD, stretch, CELL);
+    // What a filter passes is nearer to the true period than the filter is, so the estimate converges.
+    let filter =
+        (0..2).fold(steered(&cosine.map(|_| 1.0)), |filter, _| steered(&stretch(&filter.apply(&even))));
+    filter.grow(filter.apply(&even), ROUNDS)
 }
 
-/// A wave with its amplitude evened out to 1.
-fn levelled(wave: &Plane) -> Plane {
-    let amplitude = wave.map(|value| 2.0 * value * value).shrink(CELL).blur(2.0).map(f32::sqrt);
-    wave.zip(&amplitude.enlarge(CELL), |value, amplitude| value / (amplitude + 0.002))
+/// The local period of a wave in each cell, as a multiple of [`PERIOD`], from its slope for its height.
+fn stretch(wave: &Plane) -> Plane {
+    let (right, down) = wave.gradients();
+    let local = |power: Plane| power.shrink(CELL).blur(4.0);
+    local(right.zip(&down, |x, y| x * x + y * y)).zip(
+        &local(wave.map(|value| value * value)),
+        |slope, height| {
+            // A central difference measures the sine of the wavenumber.
+            TAU / PERIOD / (slope / (height + 1e-6)).sqrt().clamp(0.1, 1.0).asin()
+        },
+    )
 }
 
 /// Smooths skin texture away but keeps outlines, which a photo's renderer can learn of in no other way.
@@ -112,8 +124,6 @@ fn smooth_within_edges(cells: &Plane) -> Plane {
 
 #[cfg(test)]
 mod tests {
-    use std::f32::consts::TAU;
-
     use super::*;
     use crate::imaging::{Random, bell};
 

@@ -42,7 +42,7 @@ pub struct Guide {
     pub marks: Plane,
     /// Per cell: ink for a print (0 is paper, 1 is typical), or sRGB in 0..=1 for a photo.
     pub tone: Vec<Plane>,
-    /// Per cell: the strength of the ridges. 1 is typical of the renderer's training images.
+    /// Per cell: the strength of the ridges. 1 is typical of the renderer's clearer training images.
     pub contrast: Plane,
     /// Per cell: the strength of speckle, pores, glints and noise. 1 is typical, as for `contrast`.
     pub grain: Plane,

@@ -16,6 +16,10 @@ use crate::types::{Hand, Pattern};
 /// The half width and the length of the standard finger.
 const STANDARD: Point = Point::new(8.3, 23.0);
 
+/// The broad and the fine irregularity of the direction, in radians of the doubled angle. With less,
+/// strangers' prints match each other more often than real ones do.
+const SWAY: (f32, f32) = (0.23, 0.11);
+
 /// A finger's ridge flow. It is laid out to slant like a right loop, and mirrored for a left one.
 pub struct Flow {
     /// The centre of the pattern on the skin.
@@ -78,14 +82,14 @@ impl Flow {
         };
         // A larger figure sits higher on the finger.
         let height =
-            9.6 + 0.5 * figure.as_ref().map_or(0.0, |figure| figure.radii.0) + random.around(0.0, 0.9);
+            9.4 + 0.35 * figure.as_ref().map_or(0.0, |figure| figure.radii.0) + random.around(0.0, 0.9);
         let scale = Point::new(side * STANDARD.x / shape.half_width, STANDARD.y / shape.length);
         Flow {
             centre: Point::new(random.around(0.0, 0.8), height / scale.y),
             scale,
             frame: Frame::new(pattern, figure.as_ref(), random),
             figure,
-            sway: [Clouds::new(random, 7.0), Clouds::new(random, 2.2)],
+            sway: [Clouds::new(random, 7.5), Clouds::new(random, 2.2)],
         }
     }
 
@@ -101,7 +105,7 @@ impl Flow {
         normal.y *= self.scale.x.signum();
         // The crease pulls its neighbours straight.
         normal = normal + (Point::new(-1.0, 0.0) - normal) * smoothstep(5.5, 0.5, point.y);
-        let sway = 0.11 * self.sway[0].at(point) + 0.04 * self.sway[1].at(point);
+        let sway = SWAY.0 * self.sway[0].at(point) + SWAY.1 * self.sway[1].at(point);
         normal.turned(Point::new(1.0, sway))
     }
 }
@@ -149,13 +153,13 @@ impl Figure {
     }
 
     fn hairpins(random: &mut Random) -> Figure {
-        let radius = random.between(2.0, 6.8);
+        let radius = random.between(3.4, 10.0);
         Figure {
-            tilt: Point::at_angle(random.between(0.15, 0.55) + 0.03 * (4.0 - radius)),
+            tilt: Point::at_angle(random.between(0.15, 0.55) + 0.025 * (6.0 - radius)),
             curvature: random.between(0.045, 0.085),
             closed_after: None,
             depth: f32::INFINITY,
-            radii: (radius, radius * random.between(0.5, 0.8)),
+            radii: (radius, (radius * random.between(0.5, 0.8)).min(6.0)),
             elongation: random.between(1.05, 1.35),
             twist: random.around(0.0, 0.12),
         }
@@ -170,7 +174,7 @@ impl Figure {
             curvature: 0.0,
             closed_after: Some(length),
             depth: length,
-            radii: (random.between(5.4, 7.2), random.between(4.2, 6.4)),
+            radii: (random.between(7.0, 9.4), random.between(5.8, 8.6)),
             elongation: random.between(1.1, 1.45),
             twist: if twinned { random.between(1.0, 1.7) } else { random.between(-0.2, 1.1) },
         }

@@ -51,3 +51,6 @@ impl Fingertip {
         Fingertip { person, finger, pattern, shape, ridges, creases }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,7 +1,7 @@
 //! Growing ridges along a flow.
 //!
-//! Noise is filtered along the flow and saturated, over and over. Patches of ridges form, spread and meet
-//! out of step, and the faults that cannot heal are the minutiae.
+//! A few random points are filtered along the flow and saturated, over and over. Patches of ridges spread
+//! and meet out of step, and the faults that cannot heal are the minutiae.
 
 use super::{Flow, Shape, Sheet};
 use crate::imaging::{Clouds, Plane, Point, Random, RidgeFilter, smoothstep};
@@ -10,12 +10,17 @@ use crate::imaging::{Clouds, Plane, Point, Random, RidgeFilter, smoothstep};
 const GRID_PERIOD: f32 = 5.0;
 /// Flow and period are smooth, so they are worked out on a grid this many times coarser.
 const FIELD_FACTOR: usize = 4;
-/// More rounds heal more faults. This many leaves the 21 or so minutiae a square centimetre of real prints.
-const ROUNDS: usize = 14;
+/// Enough for the ridges to cover the finger. More rounds heal more faults.
+const ROUNDS: usize = 13;
+/// The area for each starting point. This leaves the 21 or so minutiae a square centimetre of real prints,
+/// in clusters. Growth from everywhere at once spreads them evenly, and strangers' prints then match.
+const PIXELS_PER_GERM: usize = 3600;
+/// The strength of the noise between the starting points.
+const FAINT: f32 = 1e-6;
 /// How much wider ridges are at the crease than at the core, and at the tip (MINEX: 0.55, 0.48, 0.50 mm).
 const WIDENING: (f32, f32) = (0.2, 0.04);
-/// The deviation of the period from place to place, as a share of it.
-const PERIOD_UNEVENNESS: f32 = 0.06;
+/// The deviation of the wanted period from place to place, as a share of it.
+const PERIOD_UNEVENNESS: f32 = 0.12;
 
 /// The ridge wave of a finger whose ridges are `period` millimetres apart.
 pub fn grow(flow: &Flow, shape: &Shape, period: f32, random: &mut Random) -> Sheet {
@@ -23,7 +28,7 @@ pub fn grow(flow: &Flow, shape: &Shape, period: f32, random: &mut Random) -> She
     let (width, height) = (fields.plane.width(), fields.plane.height());
     let points = (0..width * height).map(|index| fields.point(index % width, index / width));
 
-    let unevenness = Clouds::new(random, 4.5);
+    let unevenness = Clouds::new(random, 2.5);
     let stretch_at = |point: Point| {
         let along = point.y / shape.length;
         let widening =
@@ -35,6 +40,15 @@ pub fn grow(flow: &Flow, shape: &Shape, period: f32, random: &mut Random) -> She
     let normal = (&Plane::new(width, cosine), &Plane::new(width, sine));
     let filter = RidgeFilter::new(normal, GRID_PERIOD, &stretch, FIELD_FACTOR);
 
-    let noise = Plane::new(width * FIELD_FACTOR, random.noise(width * height * FIELD_FACTOR * FIELD_FACTOR));
-    fields.with(filter.grow(noise, ROUNDS).double())
+    fields.with(filter.grow(sow(width * FIELD_FACTOR, height * FIELD_FACTOR, random), ROUNDS).double())
+}
+
+/// The few points that ridges spread from, over noise that takes root only where none reaches in time.
+fn sow(width: usize, height: usize, random: &mut Random) -> Plane {
+    let mut ground = Plane::new(width, random.noise(width * height)).map(|noise| noise * FAINT);
+    for _ in 0..width * height / PIXELS_PER_GERM {
+        let site = (random.below(width), random.below(height));
+        ground[site] = random.sign();
+    }
+    ground
 }

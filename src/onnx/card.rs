@@ -45,3 +45,17 @@ pub enum Generator {
     /// `noise` `[N, 6, H/4, W/4]`, and returns `image` `[N, C, H, W]`, nominally in -1..1.
     Guided,
 }
+
+/// Refuses a model name that would need quoting in a URL, a header, a file name or a CSV file.
+pub fn model_name(name: &str) -> Result<String, String> {
+    const LONGEST: usize = 64;
+    let plain = name.len() <= LONGEST
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+    plain.then(|| name.into()).ok_or_else(|| {
+        format!(
+            "{name:?} cannot name a model: use up to {LONGEST} letters, digits, '-', '_' and '.', \
+             starting with a letter or a digit"
+        )
+    })
+}

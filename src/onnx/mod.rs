@@ -5,6 +5,6 @@ mod graph;
 mod metadata;
 mod proto;
 
-pub use card::{CARD_KEY, Card, Generator, MODEL_FORMAT};
+pub use card::{CARD_KEY, Card, Generator, MODEL_FORMAT, model_name};
 pub use graph::{Attribute, Axis, Graph, Storage, Value};
 pub use metadata::{CardError, read_card, with_card};

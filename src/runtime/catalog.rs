@@ -55,7 +55,7 @@ impl Catalog {
         if self.named(&model.card.name).is_some() {
             return Err(format!("another model is named {}; rename the file", model.card.name).into());
         }
-        model.check_name()?;
+        crate::onnx::model_name(&model.card.name)?;
         self.0.push(Arc::new(model));
         Ok(())
     }

@@ -15,7 +15,6 @@ const SHIPPED: [&[u8]; 2] =
     [include_bytes!("../../models/guided-print.onnx"), include_bytes!("../../models/guided-photo.onnx")];
 /// 48 bits of hash tell apart far more models than anyone will train.
 const VERSION_BYTES: usize = 6;
-const LONGEST_NAME: usize = 64;
 
 /// A model file, or a folder of them, that cannot be served.
 #[derive(Debug, thiserror::Error)]
@@ -54,20 +53,6 @@ impl Model {
         let card = read_card(&onnx)?;
         let hash = Sha256::digest(GraphAndWeights::decode(&*onnx)?.graph);
         Ok(Model { card, version: format!("{}-r{REVISION}", hex::encode(&hash[..VERSION_BYTES])), onnx })
-    }
-
-    /// Refuses a name that would need quoting in a URL, a header or a CSV file.
-    pub(super) fn check_name(&self) -> Result<(), String> {
-        let name = &self.card.name;
-        let plain = name.len() <= LONGEST_NAME
-            && name.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
-        plain.then_some(()).ok_or_else(|| {
-            format!(
-                "{name:?} cannot name a model: use up to {LONGEST_NAME} letters, digits, '-', '_' and '.', \
-                 starting with a letter or a digit"
-            )
-        })
     }
 }
 

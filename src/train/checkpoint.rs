@@ -17,7 +17,7 @@ use super::recipe::Recipe;
 use crate::onnx::Card;
 
 /// The version of the format. It changes whenever a header or a tensor changes its meaning.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 1;
 const FORMAT_KEY: &str = "ridgesmith.format";
 const HEADER_KEY: &str = "ridgesmith.header";
 /// What comes before the names of the weights to export: the running average of the generator's.

@@ -10,6 +10,7 @@ use super::export::export;
 use super::fit::{FitOptions, fit};
 use super::provenance::CardOptions;
 use super::run::{CHECKPOINT, write_atomically};
+use super::simulate::SimulateOptions;
 use crate::onnx::Storage;
 
 /// Trains fingerprint and fingerphoto generators on your own images, for `ridgesmith serve --models`
@@ -26,6 +27,8 @@ enum Command {
     Fit(FitOptions),
     /// Write a checkpoint's generator as a servable ONNX model
     Export(ExportOptions),
+    /// Write detailed simulated fingerphotos, to train on where there are no real ones
+    Simulate(SimulateOptions),
 }
 
 #[derive(Debug, clap::Args)]
@@ -53,6 +56,7 @@ impl Cli {
         let written = match self.command {
             Command::Fit(options) => fit(&options)?,
             Command::Export(options) => options.run()?,
+            Command::Simulate(options) => options.run()?,
         };
         tracing::info!("wrote {}", written.display());
         Ok(())

@@ -16,6 +16,8 @@ mod progress;
 mod provenance;
 mod recipe;
 mod run;
+mod simulate;
+mod simulator;
 
 pub use cli::Cli;
 pub use error::TrainError;

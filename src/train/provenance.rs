@@ -8,10 +8,7 @@ use serde::Deserialize;
 use super::TrainError;
 use super::error::at;
 use super::recipe::Preset;
-use crate::onnx::{Card, Generator, MODEL_FORMAT};
-
-/// Names go into URLs, headers and file names.
-const MAX_NAME_LENGTH: usize = 64;
+use crate::onnx::{Card, Generator, MODEL_FORMAT, model_name};
 
 /// The flags that edit a card.
 #[derive(Debug, Clone, clap::Args)]
@@ -84,13 +81,4 @@ pub fn default_card(preset: Preset, command: String, images: usize) -> Card {
         figures: [("training_images".into(), images as f64)].into(),
         limits: vec!["Its realism and matching accuracy have not been measured.".into()],
     }
-}
-
-fn model_name(text: &str) -> Result<String, String> {
-    let allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
-    let starts_well = text.starts_with(|letter: char| letter.is_ascii_alphanumeric());
-    let valid = starts_well && text.len() <= MAX_NAME_LENGTH && text.chars().all(allowed);
-    let rule =
-        || format!("expected up to {MAX_NAME_LENGTH} letters and digits, with - _ or . after the first");
-    valid.then(|| text.into()).ok_or_else(rule)
 }

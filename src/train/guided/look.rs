@@ -1,7 +1,7 @@
 //! The typical levels of a set of images.
 //!
 //! A guide that is extracted from an image is in absolute units, and one from a capture is relative: 1
-//! means typical. A renderer is trained on relative guides and has its set's look built in, so one
+//! means typical of a clear image. A renderer is trained on relative guides and has its set's look built in, so one
 //! capture serves a faint sensor and a bold one.
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,9 @@ use crate::types::Modality;
 const CLEAR_SHARE: f32 = 0.5;
 /// The quantile of an image's contrast that counts as strong.
 const STRONG_QUANTILE: f32 = 0.9;
+/// A set's look is that of its images above this quantile of contrast, because a capture starts from a
+/// well-made picture and wears it down.
+const CLEARER_QUANTILE: f32 = 0.75;
 /// No level is taken as less than a quarter of an 8-bit step, so that each can be divided by.
 const FLOOR: f32 = 0.001;
 
@@ -59,9 +62,11 @@ impl Look {
         })
     }
 
-    /// The median of many looks, unless there are none.
+    /// The median of the clearer looks among many, unless there are none.
     pub fn of_set(looks: &[Look]) -> Option<Look> {
-        let typical = |level: fn(&Look) -> f32| median(looks.iter().map(level));
+        let least = quantile(looks.iter().map(|look| look.contrast), CLEARER_QUANTILE)?;
+        let clearer = looks.iter().filter(|look| look.contrast >= least);
+        let typical = |level: fn(&Look) -> f32| median(clearer.clone().map(level));
         Some(Look {
             paper: typical(|look| look.paper)?,
             ink: typical(|look| look.ink)?,

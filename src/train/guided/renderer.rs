@@ -1,7 +1,10 @@
 //! The renderer: the network that turns a guide into a picture.
 //!
 //! It computes once for each cell, and unfolds each cell's channels into pixels at the end. The picture
-//! is the guide's tone, enlarged exactly, plus detail that starts as the guide's ridges less its marks.
+//! is the guide's tone, enlarged exactly, less its marks, plus detail that starts as the guide's ridges.
+//!
+//! Marks bypass the learnt layers. Deep creases are rare in training images, and a network that is shown
+//! one that it has not met answers with a chequerboard.
 
 use serde::{Deserialize, Serialize};
 use tch::Tensor;
@@ -17,13 +20,13 @@ use crate::types::Modality;
 const PHASES: usize = CELL * CELL;
 /// The channels that the first layer reads, padded with zeros: ONNX Runtime's fast convolutions work on
 /// 16 at a time, and leave a layer with an odd number to a slower one.
-const INPUTS: usize = 48;
+const INPUTS: usize = 32;
 /// The deviation of the head's first weights: near enough to zero that training starts from a plain picture.
 const HEAD_START: f32 = 0.002;
 /// A cell less the binomial mean of its 3x3 neighbourhood, in sixteenths.
 const HIGH_PASS: [f32; 9] = [-1.0, -2.0, -1.0, -2.0, 12.0, -2.0, -1.0, -2.0, -1.0];
-/// What each fine plane adds to a plain picture: ridges stand out and marks cut in.
-const FINE_SIGNS: [f32; FINE_CHANNELS] = [1.0, -1.0];
+/// How much a mark darkens red, green and blue. The thin skin in a crease shows the blood.
+const MARK_TINT: [f32; 3] = [0.82, 1.08, 1.06];
 
 /// Everything about a renderer but its weights.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -50,7 +53,8 @@ impl Renderer {
     pub fn plain(&self, fine: &Tensor, coarse: &Tensor) -> Tensor {
         let tone = coarse.narrow(1, 0, self.channels() as i64);
         let tone = tone.upsample_bilinear2d(&fine.size()[2..], false, None, None);
-        let detail = fine.narrow(1, 0, 1) - fine.narrow(1, 1, 1);
+        let tint = Tensor::from_slice(self.mark_tint()).view([-1, 1, 1]).to_device(fine.device());
+        let detail = fine.narrow(1, 0, 1) - fine.narrow(1, 1, 1) * tint;
         let levels = self.look.levels(self.modality);
         let picture =
             tone * f64::from(levels.tone) + detail * f64::from(levels.detail) + f64::from(levels.zero);
@@ -59,6 +63,24 @@ impl Renderer {
 
     fn channels(&self) -> usize {
         tone_channels(self.modality)
+    }
+
+    fn mark_tint(&self) -> &'static [f32] {
+        if self.modality == Modality::Fingerphoto { &MARK_TINT } else { &[1.0] }
+    }
+
+    /// What the marks of a cell's pixels add to those pixels.
+    fn marking(&self) -> Filter {
+        let (outputs, detail) = (self.channels() * PHASES, self.look.levels(self.modality).detail);
+        let mut weights = vec![[0.0; PHASES]; outputs];
+        for (output, row) in weights.iter_mut().enumerate() {
+            row[output % PHASES] = -detail * self.mark_tint()[output / PHASES];
+        }
+        Filter {
+            shape: [outputs as i64, PHASES as i64, 1, 1],
+            weights: weights.into_flattened(),
+            bias: vec![0.0; outputs],
+        }
     }
 
     fn layers(&self) -> Layers {
@@ -113,11 +135,11 @@ impl Renderer {
     }
 }
 
-/// Weights that give each pixel its own ridge less its own mark.
+/// Weights that give each pixel its own ridge.
 fn plain_detail(outputs: usize) -> Start {
     let mut weights = vec![[0.0; INPUTS]; outputs];
     for (output, row) in weights.iter_mut().enumerate() {
-        row[output % PHASES * FINE_CHANNELS..][..FINE_CHANNELS].copy_from_slice(&FINE_SIGNS);
+        row[output % PHASES] = 1.0;
     }
     Start::Values(weights.into_flattened())
 }
@@ -163,17 +185,18 @@ impl Network for Renderer {
         let noise = ops.multiply(noise, &ops.channels(coarse, coarse_channels - 1..coarse_channels));
         let tone = ops.channels(coarse, 0..self.channels());
         let edges = ops.filter(&tone, &self.edges());
-        let spare = INPUTS - FINE_CHANNELS * PHASES - coarse_channels - NOISE_CHANNELS - self.channels();
-        let cells =
-            ops.concat(&[&ops.space_to_depth(fine, CELL), coarse, &noise, &ops.pad_channels(&edges, spare)]);
+        let spare = INPUTS - PHASES - coarse_channels - NOISE_CHANNELS - self.channels();
+        let [ridges, marks] =
+            [0, 1].map(|plane| ops.space_to_depth(&ops.channels(fine, plane..plane + 1), CELL));
+        let cells = ops.concat(&[&ridges, coarse, &noise, &ops.pad_channels(&edges, spare)]);
 
         let mut hidden = ops.leaky_relu(&ops.conv(&cells, &layers.stem));
         for block in &layers.blocks {
             hidden = ops.add(&hidden, &ops.leaky_relu(&ops.conv(&hidden, block)));
         }
         let detail = ops.add(&ops.conv(&hidden, &layers.head), &ops.conv(&cells, &layers.skip));
-        let tone = ops.filter(&tone, &self.enlargement());
-        let picture = ops.depth_to_space(&ops.add(&tone, &detail), CELL);
+        let given = ops.add(&ops.filter(&tone, &self.enlargement()), &ops.filter(&marks, &self.marking()));
+        let picture = ops.depth_to_space(&ops.add(&given, &detail), CELL);
         ops.clip(&picture, -1.0, self.look.levels(self.modality).brightest)
     }
 }

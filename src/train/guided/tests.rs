@@ -43,7 +43,9 @@ fn an_untrained_renderer_draws_enlarged_tone_plus_ridges_less_marks() {
             Plane::new(batch.size()[3] as usize, values(&batch.get(1).get(channel)))
         };
         let last = drawn.size()[1] - 1;
-        let detail = plane(&inputs[0], 0).zip(&plane(&inputs[0], 1), |ridge, mark| 0.2 * (ridge - mark));
+        let tint = if last == 0 { 1.0 } else { 1.06 };
+        let detail =
+            plane(&inputs[0], 0).zip(&plane(&inputs[0], 1), |ridge, mark| 0.2 * (ridge - tint * mark));
         let expected = plane(&inputs[1], last).enlarge(CELL).zip(&detail, |tone, detail| match modality {
             Modality::Fingerprint => 0.95 - (0.3 * tone + detail).max(0.0),
             Modality::Fingerphoto => tone + detail,

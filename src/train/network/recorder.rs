@@ -58,10 +58,16 @@ impl Ops for Recorder<'_> {
     }
 
     fn filter(&self, input: &Value, filter: &Filter) -> Value {
-        let pads = self.integers(&[0, 0, filter.radius(), filter.radius()].repeat(2));
-        let padded = self.node("Pad", &[input, &pads], &[("mode", Text("edge"))]);
+        let padded = (filter.radius() > 0).then(|| {
+            let pads = self.integers(&[0, 0, filter.radius(), filter.radius()].repeat(2));
+            self.node("Pad", &[input, &pads], &[("mode", Text("edge"))])
+        });
         let weights = self.fixed(&filter.shape, &filter.weights);
-        self.node("Conv", &[&padded, &weights, &self.fixed(&filter.shape[..1], &filter.bias)], &[])
+        self.node(
+            "Conv",
+            &[padded.as_ref().unwrap_or(input), &weights, &self.fixed(&filter.shape[..1], &filter.bias)],
+            &[],
+        )
     }
 
     fn leaky_relu(&self, input: &Value) -> Value {

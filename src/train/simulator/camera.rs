@@ -20,15 +20,21 @@ pub fn record(scene: &Scene, spots: &[Spot], detail: &[Plane; 3], random: &mut R
     let smooth = Colour::planes(SIDE, &smooth).map(|plane| plane.shrink(OVERSAMPLING));
     let blur = Plane::new(SIDE, spots.iter().map(|spot| spot.blur).collect()).shrink(OVERSAMPLING);
     let detail = detail.each_ref().map(|plane| defocus(&plane.shrink(OVERSAMPLING), &blur));
-    let light = |index: usize| Colour([0, 1, 2].map(|channel| smooth[channel].values()[index] + detail[channel].values()[index]));
-    let developed: Vec<Colour> = (0..PHOTO_SIDE * PHOTO_SIDE).map(|index| Light::develop(light(index))).collect();
+    let light = |index: usize| {
+        Colour([0, 1, 2].map(|channel| smooth[channel].values()[index] + detail[channel].values()[index]))
+    };
+    let developed: Vec<Colour> =
+        (0..PHOTO_SIDE * PHOTO_SIDE).map(|index| Light::develop(light(index))).collect();
 
     // Demosaicing spreads the noise over a pixel or two, and denoising leaves colour noise in soft blots.
     let mut noise = |sigma: f32, gain: f32| {
-        Plane::new(PHOTO_SIDE, random.noise(PHOTO_SIDE * PHOTO_SIDE)).blur(sigma).map(|value| value * gain * NOISE * scene.noise)
+        Plane::new(PHOTO_SIDE, random.noise(PHOTO_SIDE * PHOTO_SIDE))
+            .blur(sigma)
+            .map(|value| value * gain * NOISE * scene.noise)
     };
     let grain = noise(0.6, 1.6);
-    let luma = Plane::new(PHOTO_SIDE, developed.iter().map(|colour| colour.luma()).collect()).zip(&grain, |a, b| a + b);
+    let luma = Plane::new(PHOTO_SIDE, developed.iter().map(|colour| colour.luma()).collect())
+        .zip(&grain, |a, b| a + b);
     let edges = luma.zip(&luma.blur(SHARPENING.1), |value, mean| SHARPENING.0 * (value - mean));
     let extra = edges.zip(&grain, |a, b| a + b);
     let planes = Colour::planes(PHOTO_SIDE, &developed)

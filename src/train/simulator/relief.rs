@@ -33,14 +33,18 @@ impl Relief {
         let [wear, beads, cells, flecks] = [2.5, 0.33, 0.11, 0.14].map(|size| Clouds::new(&mut random, size));
         let pores = pores(fingertip, &mut random);
         let on_skin = |value: &dyn Fn(Point) -> f32| {
-            Plane::new(SIDE, spots.iter().map(|spot| if spot.relief > 0.0 { value(spot.skin) } else { 0.0 }).collect())
+            Plane::new(
+                SIDE,
+                spots.iter().map(|spot| if spot.relief > 0.0 { value(spot.skin) } else { 0.0 }).collect(),
+            )
         };
         // The fine fields repeat within the finger, which a slow warp hides.
         let fine = |field: &Clouds, skin: Point| field.at(skin + wear.drift(skin) * 0.25);
 
         let crease = on_skin(&|skin| fingertip.creases.at(skin));
         // Ridges are broad and round, with narrow valleys, and swell into a bead round each pore.
-        let crest = on_skin(&|skin| smoothstep(-1.35, 0.75, fingertip.ridges.at(skin) + 0.17 * fine(&beads, skin)));
+        let crest =
+            on_skin(&|skin| smoothstep(-1.35, 0.75, fingertip.ridges.at(skin) + 0.17 * fine(&beads, skin)));
         let crest = crest.zip(&crease, |crest, crease| crest * (1.0 - crease).max(0.0));
         let pore = on_skin(&|skin| pores.at(skin));
         let worn = on_skin(&|skin| 1.0 + 0.16 * wear.at(skin));
@@ -57,7 +61,8 @@ impl Relief {
 fn pores(fingertip: &Fingertip, random: &mut Random) -> Sheet {
     let ridges = &fingertip.ridges;
     let (width, height) = (ridges.plane.width(), ridges.plane.height());
-    let (mut pores, mut taken) = (ridges.with(Plane::filled(width, height, 0.0)), ridges.with(Plane::filled(width, height, 0.0)));
+    let (mut pores, mut taken) =
+        (ridges.with(Plane::filled(width, height, 0.0)), ridges.with(Plane::filled(width, height, 0.0)));
     for _ in 0..width * height / 20 {
         let mut point = ridges.point(random.below(width), random.below(height));
         for _ in 0..5 {

@@ -32,7 +32,10 @@ pub fn detail(scene: &Scene, spots: &[Spot], relief: &Relief) -> [Plane; 3] {
         .collect();
 
     let entering = spots.iter().zip(&normals).map(|(spot, &normal)| {
-        scene.light.diffuse(normal).zip(scene.light.diffuse(spot.normal), |rough, smooth| (rough + 0.1) / (smooth + 0.1) - 1.0)
+        scene
+            .light
+            .diffuse(normal)
+            .zip(scene.light.diffuse(spot.normal), |rough, smooth| (rough + 0.1) / (smooth + 0.1) - 1.0)
     });
     let entering = Colour::planes(SIDE, &entering.collect::<Vec<_>>());
     let mean_crest = relief.crest.blur(AVERAGE / PITCH);
@@ -54,7 +57,10 @@ pub fn detail(scene: &Scene, spots: &[Spot], relief: &Relief) -> [Plane; 3] {
         let glint = scene.light.highlight(normals[index], 30.0 + 14.0 * moisture) * (1.7 * oil)
             + scene.light.highlight(spot.normal, 12.0) * (5.0 * sweat);
         let flake = crest * smoothstep(1.2, 2.6, fleck - moisture) * 0.07;
-        let added = spot.diffuse * shaded + glint * scene.sheen + spot.gloss * -1.0 + Colour::grey(flake * spot.diffuse.luma().sqrt());
+        let added = spot.diffuse * shaded
+            + glint * scene.sheen
+            + spot.gloss * -1.0
+            + Colour::grey(flake * spot.diffuse.luma().sqrt());
         added * spot.relief
     };
     Colour::planes(SIDE, &spots.iter().enumerate().map(light).collect::<Vec<_>>())
