@@ -3,7 +3,7 @@
 //! A pixel becomes the mean of the pixels near it, each weighted by how alike their patches are. The work
 //! goes one offset at a time over whole rows, which suits SIMD, and each weight serves both of its pixels.
 
-use image::GrayImage;
+use image::{GrayImage, imageops};
 
 use super::pixels::{grey_image, pad};
 use crate::imaging::simd;
@@ -21,6 +21,25 @@ const NEGLIGIBLE: f64 = 0.001;
 const DISTANCE_SHIFT: u32 = 6;
 /// Rows denoised together: few enough for their sums to stay in the processor's cache.
 const BAND: usize = 128;
+
+/// Gives the pixels under a mask the values that [`denoise`] would, and spends no time far from them.
+pub fn denoise_under(image: &mut GrayImage, mask: &GrayImage, strength: f32) {
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let (mut left, mut top, mut right, mut bottom) = (width, height, 0, 0);
+    for (y, row) in mask.chunks_exact(width).enumerate() {
+        let inside = |level: &u8| *level != 0;
+        if let (Some(first), Some(last)) = (row.iter().position(inside), row.iter().rposition(inside)) {
+            (left, top) = (left.min(first.saturating_sub(BORDER)), top.min(y.saturating_sub(BORDER)));
+            (right, bottom) = (right.max(last + 1 + BORDER), y + 1 + BORDER);
+        }
+    }
+    if left < right {
+        let part =
+            imageops::crop_imm(image, left as u32, top as u32, (right - left) as u32, (bottom - top) as u32);
+        let denoised = denoise(&part.to_image(), strength);
+        imageops::replace(image, &denoised, left as i64, top as i64);
+    }
+}
 
 /// What `cv2.fastNlMeansDenoising(image, h=strength)` gives, for a positive strength.
 pub fn denoise(image: &GrayImage, strength: f32) -> GrayImage {

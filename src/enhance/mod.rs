@@ -5,15 +5,20 @@
 
 mod clahe;
 mod denoise;
+mod mask;
 mod pixels;
+mod ridges;
 #[cfg(test)]
 mod tests;
+mod waves;
 
 use std::ops::RangeInclusive;
 
+use fast_image_resize::FilterType;
 use image::{DynamicImage, GrayImage};
 
 use crate::types::{Modality, Ppi, word_enum};
+use ridges::Ridges;
 
 // The paper gives no settings. `docs/enhancement.md` says how these were chosen.
 const DEFAULT_CLAHE_CLIP: f32 = 8.0;
@@ -61,10 +66,10 @@ impl Default for Settings {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum EnhanceError {
     /// Nothing in the picture looks like a fingertip.
-    #[error("no finger was found in the photo")]
+    #[error("no finger was found: the photo has to show the pad of a fingertip, in focus")]
     NoFinger,
-    /// The finger is too blurred or too small for its ridges to show.
-    #[error("no ridges are visible on the finger: the photo is out of focus, or taken from too far away")]
+    /// There is the outline of a finger, but no ridges show on it.
+    #[error("no ridges are visible: the finger is out of focus, or too small in the photo")]
     NoRidges,
 }
 
@@ -97,7 +102,7 @@ pub fn apply(
         grey = clahe::clahe(&grey, clip, settings.clahe_tiles.clamp(*tiles.start(), *tiles.end()));
     }
     if pipeline == Pipeline::ClaheDenoise {
-        grey = denoise::denoise(&grey, DENOISE_STRENGTH);
+        denoise::denoise_under(&mut grey, mask, DENOISE_STRENGTH);
     }
     // Crests catch the light in a photo, and the ink in a print.
     let inversion = if modality == Modality::Fingerphoto { u8::MAX } else { 0 };
@@ -111,22 +116,39 @@ pub fn apply(
 }
 
 /// Finds the finger in a photo: 255 on it and 0 elsewhere, at the photo's size.
+///
+/// Of several fingers it takes the clearest and most central. Where no ridges show, the photo has to be a
+/// close crop of one fingertip, as the generators' are.
 pub fn find_mask(photo: &DynamicImage) -> Result<GrayImage, EnhanceError> {
-    let mut mask = pixels::to_grey(photo);
-    let mean = mask.iter().map(|&level| u64::from(level)).sum::<u64>() / mask.len().max(1) as u64;
-    mask.iter_mut().for_each(|level| *level = if u64::from(*level) > mean { u8::MAX } else { 0 });
-    if mask.contains(&u8::MAX) { Ok(mask) } else { Err(EnhanceError::NoFinger) }
+    Ok(locate(photo, &pixels::to_grey(photo))?.0)
 }
 
-/// Finds the finger in a user's photo and runs a pipeline on it.
+/// Finds the finger in a user's photo, at any scale, and runs a pipeline on it. The whole frame is kept.
+///
+/// With `rescale`, the photo is first resized so that its ridges lie as far apart as an average adult's
+/// do at 500 ppi.
 pub fn enhance_photo(
     photo: &DynamicImage,
     pipeline: Pipeline,
     settings: &Settings,
-    _rescale: bool,
+    rescale: bool,
 ) -> Result<Enhanced, EnhanceError> {
-    Ok(Enhanced {
-        image: apply(photo, &find_mask(photo)?, Modality::Fingerphoto, pipeline, settings),
-        ppi: None,
-    })
+    let mut grey = pixels::to_grey(photo);
+    let (mut mask, ridges) = locate(photo, &grey)?;
+    let ridges = ridges.ok_or(EnhanceError::NoRidges)?;
+    if rescale {
+        let factor = 1.0 / (ridges.pixels_per_mm * Ppi::STANDARD.pixel_mm());
+        let size = [grey.width(), grey.height()].map(|side| (side as f32 * factor).round() as u32).into();
+        grey = pixels::resize(&grey, size, FilterType::Lanczos3);
+        mask = pixels::resize(&mask, size, FilterType::Box);
+    }
+    let image = apply(&grey.into(), &mask, Modality::Fingerphoto, pipeline, settings);
+    Ok(Enhanced { image, ppi: rescale.then_some(Ppi::STANDARD) })
+}
+
+/// The finger's mask, and its ridges if they show.
+fn locate(photo: &DynamicImage, grey: &GrayImage) -> Result<(GrayImage, Option<Ridges>), EnhanceError> {
+    let by_ridges =
+        ridges::find_ridges(grey).and_then(|ridges| Some((mask::around(photo, ridges)?, Some(ridges))));
+    by_ridges.or_else(|| Some((mask::of_close_crop(photo)?, None))).ok_or(EnhanceError::NoFinger)
 }

@@ -1,5 +1,6 @@
-//! Grey conversion and borders as OpenCV does them.
+//! Grey conversion and borders as OpenCV does them, and resizing.
 
+use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::{DynamicImage, GrayImage};
 
 use crate::imaging::simd;
@@ -51,4 +52,12 @@ pub fn pad(image: &GrayImage, before: usize, after: (usize, usize)) -> Vec<u8> {
         padded.extend((0..after.0).map(|x| row[reflect(before + width + x, width)]));
     }
     padded
+}
+
+/// An image resampled to a new width and height.
+pub fn resize(image: &GrayImage, (width, height): (u32, u32), filter: FilterType) -> GrayImage {
+    let mut resized = GrayImage::new(width, height);
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
+    Resizer::new().resize(image, &mut resized, &options).expect("both images are grey");
+    resized
 }

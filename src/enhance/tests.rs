@@ -58,3 +58,18 @@ fn a_print_is_not_inverted_and_is_denoised_after_clahe() {
     let equalised = fixture("clahe_48_64_8_4").into_luma8();
     assert_eq!(run(Pipeline::ClaheDenoise), denoise::denoise(&equalised, DENOISE_STRENGTH));
 }
+
+#[test]
+fn denoising_under_a_mask_equals_denoising_everything() {
+    let whole = fixture("denoise_48_140_10").into_luma8();
+    for (columns, rows) in [(20..26, 50..90), (0..3, 135..140), (0..0, 0..0)] {
+        let inside = |x, y| columns.contains(&x) && rows.contains(&y);
+        let mut image = grey_part(48, 140);
+        denoise::denoise_under(
+            &mut image,
+            &GrayImage::from_fn(48, 140, |x, y| [inside(x, y).into()].into()),
+            10.0,
+        );
+        assert!(image.enumerate_pixels().all(|(x, y, pixel)| !inside(x, y) || *pixel == whole[(x, y)]));
+    }
+}

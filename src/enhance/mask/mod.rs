@@ -1,0 +1,85 @@
+//! A finger's mask from the pixels alone.
+//!
+//! The ridges give a place and a scale. Around them the photo becomes a small [`Scene`] of [`cues`]. Stiff
+//! finger [`shapes`] are tried on it at every angle, [`trace`] bends the best few to the edges, and the
+//! best outline is filled. Nothing here knows what colour skin is.
+
+mod cues;
+mod scene;
+mod shapes;
+mod trace;
+
+use image::{DynamicImage, GrayImage};
+use rustfft::num_complex::Complex32;
+
+use super::ridges::Ridges;
+use scene::Scene;
+
+/// A place or a direction as `x + iy`, with y downwards, so that a product turns it.
+type Point = Complex32;
+
+/// The width of a close crop of one fingertip, which is assumed where no ridges give the scale.
+const CLOSE_CROP_MM: f32 = 26.0;
+/// No outline can be told in a photo with a shorter side, in pixels.
+const SMALLEST_SIDE: u32 = 16;
+/// Ridges this clear prove a finger, even one that fills the frame and shows no outline.
+const PROVING_CLARITY: f32 = 0.3;
+/// The score that an outline needs around fainter ridges, which grass or a spoon's glint can imitate.
+const LEAST_SCORE_WITH_RIDGES: f32 = 25.0;
+/// The score that an outline needs in a close crop, where blur weakens every edge.
+const LEAST_SCORE_IN_CROP: f32 = 16.0;
+
+/// A point of an outline, in millimetres, and the unit vector that leads out of the finger there.
+#[derive(Debug, Clone, Copy)]
+struct Station {
+    place: Point,
+    outwards: Point,
+    /// How much the station counts, from 0 to 1.
+    weight: f32,
+}
+
+/// The mask of the finger that has those ridges, unless they turn out to be something else.
+pub fn around(photo: &DynamicImage, ridges: Ridges) -> Option<GrayImage> {
+    let least_score = if ridges.clarity < PROVING_CLARITY { LEAST_SCORE_WITH_RIDGES } else { f32::MIN };
+    find(photo, ridges.centre, ridges.pixels_per_mm, least_score)
+}
+
+/// The mask of a fingertip that about fills the frame, if there is one.
+pub fn of_close_crop(photo: &DynamicImage) -> Option<GrayImage> {
+    let side = Some(photo.width().min(photo.height())).filter(|&side| side >= SMALLEST_SIDE)?;
+    let centre = Point::new(photo.width() as f32, photo.height() as f32) / 2.0;
+    find(photo, centre, side as f32 / CLOSE_CROP_MM, LEAST_SCORE_IN_CROP)
+}
+
+fn find(photo: &DynamicImage, pad: Point, pixels_per_mm: f32, least_score: f32) -> Option<GrayImage> {
+    let scene = Scene::around(photo, pad, pixels_per_mm);
+    let outlines = shapes::best(&scene).into_iter().map(|shape| {
+        let (places, score) = trace::trace(&scene, &shape.outline());
+        (places, score - shape.oddness())
+    });
+    let (places, score) = outlines.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let corners: Vec<Point> = places.iter().map(|place| pad + place * pixels_per_mm).collect();
+    (score >= least_score).then(|| fill(&corners, photo.width(), photo.height()))
+}
+
+/// The unit vector at an angle, in radians.
+fn unit(angle: f32) -> Point {
+    let (sin, cos) = libm::sincosf(angle);
+    Point::new(cos, sin)
+}
+
+/// Sets the pixels whose centres lie inside a polygon.
+fn fill(corners: &[Point], width: u32, height: u32) -> GrayImage {
+    let mut mask = GrayImage::new(width, height);
+    for (y, row) in mask.chunks_exact_mut(width as usize).enumerate() {
+        let y = y as f32 + 0.5;
+        let sides = corners.iter().zip(corners.iter().cycle().skip(1));
+        let crossed = sides.filter(|(from, to)| (from.im < y) != (to.im < y));
+        let crossings =
+            crossed.map(|(from, to)| from.re + (to.re - from.re) * (y - from.im) / (to.im - from.im));
+        let mut columns: Vec<usize> = crossings.map(|x| (x.round() as usize).min(row.len())).collect();
+        columns.sort_unstable();
+        columns.as_chunks().0.iter().for_each(|&[from, to]| row[from..to].fill(u8::MAX));
+    }
+    mask
+}

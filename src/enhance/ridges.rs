@@ -1,0 +1,134 @@
+//! Finding a fingertip's ridges in a photo of unknown scale, which gives both its place and the scale.
+//!
+//! The photo is halved again and again. At each size, a disc as wide as a finger pad is scored for how
+//! much of it holds waves of one period that bend smoothly. Wood grain and cloth are too straight.
+
+use fast_image_resize::FilterType;
+use image::GrayImage;
+use rustfft::num_complex::Complex32;
+
+use super::pixels::resize;
+use super::waves::{STRIDE, WINDOW, Wave, waves};
+
+/// The mean distance between an adult's ridges, as measured on MINEX prints.
+const RIDGE_PERIOD_MM: f32 = 0.49;
+/// Larger photos are halved before the search. A finger that spans a sixteenth of one is still found.
+const LARGEST_SIDE: u32 = 2048;
+/// The radius of the disc, in ridge periods: about 6 mm, which fits inside a little finger.
+const DISC_RADIUS: f32 = 12.0;
+/// The periods that are tried at each size, in pixels.
+const PERIODS: [f32; 4] = [3.4, 4.4, 5.6, 7.1];
+/// The ratio by which a wave's period may stray from the disc's before it stops counting.
+const PERIOD_TOLERANCE: f32 = 1.5;
+/// The spread of orientations, from 0 for parallel lines to 1, that even an arch's ridges reach.
+const ARCH_SPREAD: f32 = 0.15;
+/// The score under which a disc is not worth a look. Scenes without a finger seldom reach it.
+const LEAST_SCORE: f32 = 0.1;
+/// The share of its score that a disc in a corner loses: of several fingers, the central one is meant.
+const CORNER_PENALTY: f32 = 0.6;
+
+/// The clearest patch of ridges in a photo.
+#[derive(Debug, Clone, Copy)]
+pub struct Ridges {
+    /// How much of the patch holds clear ridges, from 0 to 1.
+    pub clarity: f32,
+    /// The middle of the patch, in pixels from the photo's top left corner, as `x + iy`.
+    pub centre: Complex32,
+    /// The photo's scale, if the ridges lie [`RIDGE_PERIOD_MM`] apart.
+    pub pixels_per_mm: f32,
+}
+
+/// The ridges of the clearest and most central finger, if there is one.
+pub fn find_ridges(photo: &GrayImage) -> Option<Ridges> {
+    let size = Complex32::new(photo.width() as f32, photo.height() as f32);
+    let mut best: Option<(f32, Ridges)> = None;
+    let (mut halved, mut step) = (None, 1.0);
+    loop {
+        let level: &GrayImage = halved.as_ref().unwrap_or(photo);
+        let (width, height) = level.dimensions();
+        if (width.min(height) as usize) < WINDOW {
+            return best.map(|(_, ridges)| ridges);
+        }
+        if width.max(height) <= LARGEST_SIDE {
+            for disc in discs(&continuous(&waves(level))) {
+                let centre = disc.centre * step;
+                let rank =
+                    disc.score * (1.0 - CORNER_PENALTY * ((2.0 * centre - size) / size).norm_sqr().sqrt());
+                if best.is_none_or(|(best_rank, _)| rank > best_rank) {
+                    best = Some((
+                        rank,
+                        Ridges {
+                            clarity: disc.score,
+                            centre,
+                            pixels_per_mm: disc.period * step / RIDGE_PERIOD_MM,
+                        },
+                    ));
+                }
+            }
+        }
+        halved = Some(resize(level, (width / 2, height / 2), FilterType::CatmullRom));
+        step *= width as f32 / (width / 2) as f32;
+    }
+}
+
+/// Keeps each wave as far as its neighbours carry it on. Noise and gravel have waves, but no flow.
+fn continuous(waves: &[Vec<Wave>]) -> Vec<Vec<Wave>> {
+    let mut kept = waves.to_vec();
+    for (y, row) in kept.iter_mut().enumerate() {
+        for (x, wave) in row.iter_mut().enumerate() {
+            // Windows two steps apart share no pixels, so their agreement is no accident.
+            let places = [(x.wrapping_sub(2), y), (x + 2, y), (x, y.wrapping_sub(2)), (x, y + 2)];
+            let neighbours = places.iter().filter_map(|&(x, y)| waves.get(y)?.get(x));
+            let agreement = |other: &Wave| {
+                (wave.orientation * other.orientation.conj()).re.max(0.0) * other.clarity.sqrt()
+            };
+            wave.clarity *= (neighbours.map(agreement).sum::<f32>() / 2.0).min(1.0);
+        }
+    }
+    kept
+}
+
+/// A patch of ridges, in the pixels of one size of the photo.
+struct Disc {
+    score: f32,
+    centre: Complex32,
+    period: f32,
+}
+
+/// Every disc that reaches [`LEAST_SCORE`].
+fn discs(waves: &[Vec<Wave>]) -> impl Iterator<Item = Disc> {
+    let places = (0..waves.len()).flat_map(|y| (0..waves[y].len()).map(move |x| (x, y)));
+    let places = places.filter(|&(x, y)| waves[y][x].clarity > 0.0);
+    let discs = places.flat_map(|place| PERIODS.map(|period| disc(waves, place, period)));
+    discs.filter(|disc| disc.score >= LEAST_SCORE)
+}
+
+fn disc(waves: &[Vec<Wave>], (x, y): (usize, usize), period: f32) -> Disc {
+    let radius = DISC_RADIUS * period / STRIDE as f32;
+    let span = -(radius as isize)..=radius as isize;
+    let (mut area, mut mass, mut periods) = (0.0, 0.0, 0.0);
+    let (mut offsets, mut orientations) = (Complex32::ZERO, Complex32::ZERO);
+    for (right, down) in span.clone().flat_map(|down| span.clone().map(move |right| (right, down))) {
+        let offset = Complex32::new(right as f32, down as f32);
+        let nearness = (1.0 - (offset.norm_sqr() / (radius * radius)).powi(2)).max(0.0);
+        area += nearness;
+        let wave =
+            waves.get(y.wrapping_add_signed(down)).and_then(|row| row.get(x.wrapping_add_signed(right)));
+        if let Some(wave) = wave.filter(|wave| wave.clarity > 0.0) {
+            let stray = ((wave.period / period).max(period / wave.period) - 1.0) / (PERIOD_TOLERANCE - 1.0);
+            let weight = wave.clarity * nearness * (1.0 - stray.powi(4)).max(0.0);
+            mass += weight;
+            periods += weight * wave.period;
+            offsets += weight * offset;
+            orientations += weight * wave.orientation;
+        }
+    }
+    let mass = mass.max(f32::EPSILON);
+    let spread = 1.0 - orientations.norm_sqr().sqrt() / mass;
+    Disc {
+        score: mass / area * (spread / ARCH_SPREAD).min(1.0).powi(2),
+        // A window is two strides wide, so its middle is one stride from its corner.
+        centre: (Complex32::new(x as f32 + 1.0, y as f32 + 1.0) + offsets / mass) * STRIDE as f32,
+        period: periods / mass,
+    }
+}

@@ -1,0 +1,110 @@
+//! The strongest wave in each small window of a picture, from the window's spectrum.
+
+use std::f32::consts::PI;
+use std::ops::RangeInclusive;
+
+use image::GrayImage;
+use rustfft::FftPlanner;
+use rustfft::num_complex::Complex32;
+
+/// The side of a window, in pixels.
+pub const WINDOW: usize = 32;
+/// The distance between windows, in pixels.
+pub const STRIDE: usize = WINDOW / 2;
+/// The frequencies that compete for the peak, in cycles for each window. Lower ones are shading.
+const SEARCHED: RangeInclusive<f32> = 2.0..=13.0;
+/// The frequencies that may be ridges: over an octave, so that some halving of a photo brings them here.
+const ACCEPTED: RangeInclusive<f32> = 3.6..=11.5;
+/// From the share of power that the peak of an edge or of noise reaches, to that of clear ridges.
+const PEAK_SHARE: RangeInclusive<f32> = 0.25..=0.55;
+/// The share of its power by which a clear wave leads the next strongest.
+const CLEAR_LEAD: f32 = 0.7;
+/// Power added to every window, so that the steps of a smooth 8-bit gradient do not pass for a wave.
+const POWER_FLOOR: f32 = 50_000.0;
+
+/// The strongest wave in one window.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Wave {
+    /// How far the window is one plain wave, from 0 to 1.
+    pub clarity: f32,
+    /// The distance between crests, in pixels.
+    pub period: f32,
+    /// The unit vector at twice the wave's angle, which is the same for opposite directions.
+    pub orientation: Complex32,
+}
+
+/// The waves of an image that holds at least one window, row by row.
+pub fn waves(image: &GrayImage) -> Vec<Vec<Wave>> {
+    let transform = FftPlanner::new().plan_fft_forward(WINDOW);
+    let mut scratch = vec![Complex32::ZERO; transform.get_inplace_scratch_len()];
+    let taper: [f32; WINDOW] =
+        std::array::from_fn(|at| libm::sinf(PI * (at as f32 + 0.5) / WINDOW as f32).powi(2));
+    let width = image.width() as usize;
+    let bins = searched_bins();
+    let mut wave_at = |left: usize, top: usize| {
+        let row = |y: usize| &image.as_raw()[(top + y) * width + left..][..WINDOW];
+        let mean = (0..WINDOW).flat_map(row).map(|&level| u32::from(level)).sum::<u32>() as f32
+            / WINDOW.pow(2) as f32;
+        let mut rows = [[Complex32::ZERO; WINDOW]; WINDOW];
+        for (y, tapered) in rows.iter_mut().enumerate() {
+            for ((value, &level), weight) in tapered.iter_mut().zip(row(y)).zip(taper) {
+                value.re = (f32::from(level) - mean) * weight * taper[y];
+            }
+        }
+        transform.process_with_scratch(rows.as_flattened_mut(), &mut scratch);
+        let mut columns: Spectrum = std::array::from_fn(|x| std::array::from_fn(|y| rows[y][x]));
+        transform.process_with_scratch(columns.as_flattened_mut(), &mut scratch);
+        strongest(&columns, &bins)
+    };
+    let starts = |length: u32| (0..=length as usize - WINDOW).step_by(STRIDE);
+    starts(image.height()).map(|top| starts(image.width()).map(|left| wave_at(left, top)).collect()).collect()
+}
+
+/// The half of a real window's spectrum with no negative frequency along x. The other half mirrors it.
+type Spectrum = [[Complex32; WINDOW]; WINDOW / 2];
+
+/// The bins of a [`Spectrum`] that lie in [`SEARCHED`], each with its frequency.
+fn searched_bins() -> Vec<(i32, i32, f32)> {
+    let reach = *SEARCHED.end() as i32;
+    let half = (0..=reach).flat_map(|x| (-reach..=reach).map(move |y| (x, y))).filter(|&bin| bin > (0, 0));
+    half.map(|(x, y)| (x, y, ((x * x + y * y) as f32).sqrt()))
+        .filter(|bin| SEARCHED.contains(&bin.2))
+        .collect()
+}
+
+fn strongest(spectrum: &Spectrum, bins: &[(i32, i32, f32)]) -> Wave {
+    let power = |x: i32, y: i32| {
+        let y = if x < 0 { -y } else { y };
+        spectrum[x.unsigned_abs() as usize][y.rem_euclid(WINDOW as i32) as usize].norm_sqr()
+    };
+    // Scenes have most of their power at low frequencies. Weighing by frequency evens that out.
+    let (mut total, mut peak) = (POWER_FLOOR, (0.0, 0, 0));
+    for &(x, y, frequency) in bins {
+        let weighted = power(x, y) * frequency;
+        total += weighted;
+        if weighted > peak.0 {
+            peak = (weighted, x, y);
+        }
+    }
+    // The taper spreads a wave over three bins each way, and their centroid is its exact frequency.
+    let around = (-1..=1).flat_map(|x| (-1..=1).map(move |y| (peak.1 + x, peak.2 + y)));
+    let mass: f32 = around.clone().map(|(x, y)| power(x, y)).sum();
+    let centroid =
+        around.map(|(x, y)| Complex32::new(x as f32, y as f32) * power(x, y)).sum::<Complex32>() / mass;
+    let frequency = centroid.norm_sqr().sqrt();
+    if !ACCEPTED.contains(&frequency) {
+        return Wave::default();
+    }
+    // Woven cloth has a second wave as strong as the first. Skin has not.
+    let others = bins.iter().filter(|(x, y, _)| {
+        (x - peak.1).abs().max((y - peak.2).abs()) > 2 && (x + peak.1).max((y + peak.2).abs()) > 2
+    });
+    let rival = others.map(|&(x, y, frequency)| power(x, y) * frequency).fold(0.0, f32::max);
+    let lead = ((1.0 - rival / peak.0) / CLEAR_LEAD).min(1.0);
+    let clarity = (mass * frequency / total - PEAK_SHARE.start()) / (PEAK_SHARE.end() - PEAK_SHARE.start());
+    Wave {
+        clarity: clarity.clamp(0.0, 1.0) * lead * lead,
+        period: WINDOW as f32 / frequency,
+        orientation: (centroid / frequency).powu(2),
+    }
+}
