@@ -137,7 +137,7 @@ pub fn enhance_photo(
     let (mut mask, ridges) = locate(photo, &grey)?;
     let ridges = ridges.ok_or(EnhanceError::NoRidges)?;
     if rescale {
-        let factor = 1.0 / (ridges.pixels_per_mm * Ppi::STANDARD.pixel_mm());
+        let factor = 1.0 / (ridges.scale_over(&grey, &mask) * Ppi::STANDARD.pixel_mm());
         let size = [grey.width(), grey.height()].map(|side| (side as f32 * factor).round() as u32).into();
         grey = pixels::resize(&grey, size, FilterType::Lanczos3);
         mask = pixels::resize(&mask, size, FilterType::Box);

@@ -4,7 +4,7 @@
 //! much of it holds waves of one period that bend smoothly. Wood grain and cloth are too straight.
 
 use fast_image_resize::FilterType;
-use image::GrayImage;
+use image::{GrayImage, imageops};
 use rustfft::num_complex::Complex32;
 
 use super::pixels::resize;
@@ -26,6 +26,10 @@ const ARCH_SPREAD: f32 = 0.15;
 const LEAST_SCORE: f32 = 0.1;
 /// The share of its score that a disc in a corner loses: of several fingers, the central one is meant.
 const CORNER_PENALTY: f32 = 0.6;
+/// How far from the patch ridges are measured for [`Ridges::scale_over`].
+const MEASURED_REACH_MM: f32 = 24.0;
+/// The period that they are brought to for it, in pixels: the middle of what a window sees well.
+const MEASURED_PERIOD: f32 = 5.0;
 
 /// The clearest patch of ridges in a photo.
 #[derive(Debug, Clone, Copy)]
@@ -36,6 +40,41 @@ pub struct Ridges {
     pub centre: Complex32,
     /// The photo's scale, if the ridges lie [`RIDGE_PERIOD_MM`] apart.
     pub pixels_per_mm: f32,
+}
+
+impl Ridges {
+    /// The photo's pixels for each millimetre, from the median period of the whole finger. The period
+    /// changes from tip to crease, so this depends less on where the patch fell than its own scale does.
+    pub fn scale_over(&self, photo: &GrayImage, mask: &GrayImage) -> f32 {
+        let reach = MEASURED_REACH_MM * self.pixels_per_mm;
+        let (left, top) = ((self.centre.re - reach) as u32, (self.centre.im - reach) as u32);
+        let (right, bottom) = ((self.centre.re + reach) as u32, (self.centre.im + reach) as u32);
+        let part = imageops::crop_imm(photo, left, top, right - left, bottom - top).to_image();
+        let step = self.pixels_per_mm * RIDGE_PERIOD_MM / MEASURED_PERIOD;
+        let size = [part.width(), part.height()]
+            .map(|side| ((side as f32 / step).round() as u32).max(WINDOW as u32));
+
+        let middle = |index: usize| (((index + 1) * STRIDE) as f32 * step) as u32;
+        let on_finger = |x, y| {
+            mask.get_pixel_checked(left + middle(x), top + middle(y)).is_some_and(|pixel| pixel[0] != 0)
+        };
+        let mut found = Vec::new();
+        for (y, row) in waves(&resize(&part, size.into(), FilterType::Lanczos3)).into_iter().enumerate() {
+            found.extend(row.into_iter().enumerate().filter(|(x, _)| on_finger(*x, y)).map(|(_, wave)| wave));
+        }
+        median_period(found).map_or(self.pixels_per_mm, |period| period * step / RIDGE_PERIOD_MM)
+    }
+}
+
+/// The period with half of all clarity on either side, if any wave is clear at all.
+fn median_period(mut waves: Vec<Wave>) -> Option<f32> {
+    waves.sort_by(|a, b| a.period.total_cmp(&b.period));
+    let mut remaining = waves.iter().map(|wave| wave.clarity).sum::<f32>() / 2.0;
+    let median = waves.iter().find(|wave| {
+        remaining -= wave.clarity;
+        remaining < 0.0
+    });
+    median.map(|wave| wave.period)
 }
 
 /// The ridges of the clearest and most central finger, if there is one.

@@ -25,9 +25,9 @@ const SMALLEST_SIDE: u32 = 16;
 /// Ridges this clear prove a finger, even one that fills the frame and shows no outline.
 const PROVING_CLARITY: f32 = 0.3;
 /// The score that an outline needs around fainter ridges, which grass or a spoon's glint can imitate.
-const LEAST_SCORE_WITH_RIDGES: f32 = 25.0;
+const LEAST_SCORE_WITH_RIDGES: f32 = 20.0;
 /// The score that an outline needs in a close crop, where blur weakens every edge.
-const LEAST_SCORE_IN_CROP: f32 = 16.0;
+const LEAST_SCORE_IN_CROP: f32 = 12.0;
 
 /// A point of an outline, in millimetres, and the unit vector that leads out of the finger there.
 #[derive(Debug, Clone, Copy)]
