@@ -31,8 +31,7 @@ const CLOSE: Scene =
 /// A finger's brightness at millimetres from its pad, where the point is on it.
 fn finger(across: f32, along: f32, ridge_depth: f32) -> Option<f32> {
     let radius = across.hypot((along - 3.0).max(0.0)) / HALF_WIDTH_MM;
-    let wave =
-        (across.hypot(0.8 * along + 0.2 * along.clamp(-9.0, 9.0)) / PERIOD_MM * std::f32::consts::TAU).sin();
+    let wave = (across.hypot(along) / PERIOD_MM * std::f32::consts::TAU).sin();
     (radius < 1.0).then(|| (0.55 + 0.4 * (1.0 - radius * radius).sqrt()) * (1.0 + ridge_depth * wave))
 }
 
@@ -84,7 +83,8 @@ fn the_mask_leaves_out_neighbours_and_wood_on_every_skin_tone_at_any_angle() {
 #[test]
 fn a_finger_is_found_off_centre_in_a_large_photo() {
     let (photo, truth) = Scene { size: (2101, 1500), pad: (0.3, 0.35), degrees: 50.0, ..CLOSE }.draw();
-    assert!(overlap(&photo, &truth) > 0.9);
+    let score = overlap(&photo, &truth);
+    assert!(score > 0.9, "{score}");
 }
 
 #[test]

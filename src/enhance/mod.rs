@@ -68,8 +68,8 @@ pub enum EnhanceError {
     /// Nothing in the picture looks like a fingertip.
     #[error("no finger was found: the photo has to show the pad of a fingertip, in focus")]
     NoFinger,
-    /// There is the outline of a finger, but no ridges show on it.
-    #[error("no ridges are visible: the finger is out of focus, or too small in the photo")]
+    /// Something has the outline of a finger, but no ridges show on it.
+    #[error("no finger ridges are visible: the photo is blurred, taken from too far, or not of a finger")]
     NoRidges,
 }
 
@@ -125,8 +125,9 @@ pub fn find_mask(photo: &DynamicImage) -> Result<GrayImage, EnhanceError> {
 
 /// Finds the finger in a user's photo, at any scale, and runs a pipeline on it. The whole frame is kept.
 ///
-/// With `rescale`, the photo is first resized so that its ridges lie as far apart as an average adult's
-/// do at 500 ppi.
+/// A frame as wide as several close crops gets that many times the CLAHE tiles, so that a tile covers about
+/// as much skin. With `rescale`, the photo is first resized so that its ridges lie as far apart as an
+/// average adult's do at 500 ppi.
 pub fn enhance_photo(
     photo: &DynamicImage,
     pipeline: Pipeline,
@@ -136,13 +137,16 @@ pub fn enhance_photo(
     let mut grey = pixels::to_grey(photo);
     let (mut mask, ridges) = locate(photo, &grey)?;
     let ridges = ridges.ok_or(EnhanceError::NoRidges)?;
+    let frame_mm = (grey.len() as f32).sqrt() / ridges.pixels_per_mm;
+    let close_crops = ((frame_mm / mask::CLOSE_CROP_MM) as u32).max(1);
+    let settings = Settings { clahe_tiles: settings.clahe_tiles.saturating_mul(close_crops), ..*settings };
     if rescale {
         let factor = 1.0 / (ridges.scale_over(&grey, &mask) * Ppi::STANDARD.pixel_mm());
         let size = [grey.width(), grey.height()].map(|side| (side as f32 * factor).round() as u32).into();
         grey = pixels::resize(&grey, size, FilterType::Lanczos3);
         mask = pixels::resize(&mask, size, FilterType::Box);
     }
-    let image = apply(&grey.into(), &mask, Modality::Fingerphoto, pipeline, settings);
+    let image = apply(&grey.into(), &mask, Modality::Fingerphoto, pipeline, &settings);
     Ok(Enhanced { image, ppi: rescale.then_some(Ppi::STANDARD) })
 }
 

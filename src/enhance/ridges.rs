@@ -26,6 +26,8 @@ const ARCH_SPREAD: f32 = 0.15;
 const LEAST_SCORE: f32 = 0.1;
 /// The share of its score that a disc in a corner loses: of several fingers, the central one is meant.
 const CORNER_PENALTY: f32 = 0.6;
+/// The power to which the ridges' amplitude counts: of several fingers, the one in focus is meant.
+const FOCUS_POWER: f32 = 0.3;
 /// How far from the patch ridges are measured for [`Ridges::scale_over`].
 const MEASURED_REACH_MM: f32 = 24.0;
 /// The period that they are brought to for it, in pixels: the middle of what a window sees well.
@@ -91,8 +93,10 @@ pub fn find_ridges(photo: &GrayImage) -> Option<Ridges> {
         if width.max(height) <= LARGEST_SIDE {
             for disc in discs(&continuous(&waves(level))) {
                 let centre = disc.centre * step;
-                let rank =
-                    disc.score * (1.0 - CORNER_PENALTY * ((2.0 * centre - size) / size).norm_sqr().sqrt());
+                let off_centre = ((2.0 * centre - size) / size).norm_sqr().sqrt();
+                let rank = disc.score
+                    * libm::powf(disc.amplitude, FOCUS_POWER)
+                    * (1.0 - CORNER_PENALTY * off_centre);
                 if best.is_none_or(|(best_rank, _)| rank > best_rank) {
                     best = Some((
                         rank,
@@ -130,6 +134,7 @@ fn continuous(waves: &[Vec<Wave>]) -> Vec<Vec<Wave>> {
 /// A patch of ridges, in the pixels of one size of the photo.
 struct Disc {
     score: f32,
+    amplitude: f32,
     centre: Complex32,
     period: f32,
 }
@@ -145,7 +150,7 @@ fn discs(waves: &[Vec<Wave>]) -> impl Iterator<Item = Disc> {
 fn disc(waves: &[Vec<Wave>], (x, y): (usize, usize), period: f32) -> Disc {
     let radius = DISC_RADIUS * period / STRIDE as f32;
     let span = -(radius as isize)..=radius as isize;
-    let (mut area, mut mass, mut periods) = (0.0, 0.0, 0.0);
+    let (mut area, mut mass, mut periods, mut amplitudes) = (0.0, 0.0, 0.0, 0.0);
     let (mut offsets, mut orientations) = (Complex32::ZERO, Complex32::ZERO);
     for (right, down) in span.clone().flat_map(|down| span.clone().map(move |right| (right, down))) {
         let offset = Complex32::new(right as f32, down as f32);
@@ -158,6 +163,7 @@ fn disc(waves: &[Vec<Wave>], (x, y): (usize, usize), period: f32) -> Disc {
             let weight = wave.clarity * nearness * (1.0 - stray.powi(4)).max(0.0);
             mass += weight;
             periods += weight * wave.period;
+            amplitudes += weight * wave.amplitude;
             offsets += weight * offset;
             orientations += weight * wave.orientation;
         }
@@ -169,5 +175,6 @@ fn disc(waves: &[Vec<Wave>], (x, y): (usize, usize), period: f32) -> Disc {
         // A window is two strides wide, so its middle is one stride from its corner.
         centre: (Complex32::new(x as f32 + 1.0, y as f32 + 1.0) + offsets / mass) * STRIDE as f32,
         period: periods / mass,
+        amplitude: amplitudes / mass,
     }
 }

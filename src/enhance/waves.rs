@@ -27,6 +27,8 @@ const POWER_FLOOR: f32 = 50_000.0;
 pub struct Wave {
     /// How far the window is one plain wave, from 0 to 1.
     pub clarity: f32,
+    /// The wave's height, in no particular unit.
+    pub amplitude: f32,
     /// The distance between crests, in pixels.
     pub period: f32,
     /// The unit vector at twice the wave's angle, which is the same for opposite directions.
@@ -104,6 +106,7 @@ fn strongest(spectrum: &Spectrum, bins: &[(i32, i32, f32)]) -> Wave {
     let clarity = (mass * frequency / total - PEAK_SHARE.start()) / (PEAK_SHARE.end() - PEAK_SHARE.start());
     Wave {
         clarity: clarity.clamp(0.0, 1.0) * lead * lead,
+        amplitude: mass.sqrt(),
         period: WINDOW as f32 / frequency,
         orientation: (centroid / frequency).powu(2),
     }

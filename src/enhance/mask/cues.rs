@@ -13,17 +13,17 @@ pub const PIXEL_MM: f32 = 0.25;
 const DIRECTIONS: usize = 12;
 
 /// Blur against noise and what is left of the ridges, in pixels.
-const SMOOTHING: f32 = 0.7;
+const SMOOTHING: f32 = 0.6;
 /// Added before a logarithm, so that noise in deep shadow does not look like contrast.
 const BLACK_LEVEL: f32 = 0.08;
 /// Colour differences count for more than brightness, since shading hardly makes them.
 const COLOUR_GAIN: f32 = 2.0;
 /// An edge counts as far as it is steeper than the picture this far to either side. A round finger's
 /// shading is a broad slope, and cancels.
-const FLANK_MM: f32 = 0.9;
+const FLANK_MM: f32 = 0.7;
 /// The slope, in log units for each millimetre, at which an edge has half its strength. It is low, so that
 /// a long faint outline beats a short bold one.
-const HALF_STRENGTH_SLOPE: f32 = 0.08;
+const HALF_STRENGTH_SLOPE: f32 = 0.12;
 
 /// The radius within which the pad's colours are learnt.
 const PAD_RADIUS_MM: f32 = 4.5;

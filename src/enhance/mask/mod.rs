@@ -19,15 +19,16 @@ use scene::Scene;
 type Point = Complex32;
 
 /// The width of a close crop of one fingertip, which is assumed where no ridges give the scale.
-const CLOSE_CROP_MM: f32 = 26.0;
+pub const CLOSE_CROP_MM: f32 = 26.0;
 /// No outline can be told in a photo with a shorter side, in pixels.
 const SMALLEST_SIDE: u32 = 16;
 /// Ridges this clear prove a finger, even one that fills the frame and shows no outline.
 const PROVING_CLARITY: f32 = 0.3;
 /// The score that an outline needs around fainter ridges, which grass or a spoon's glint can imitate.
 const LEAST_SCORE_WITH_RIDGES: f32 = 20.0;
-/// The score that an outline needs in a close crop, where blur weakens every edge.
-const LEAST_SCORE_IN_CROP: f32 = 12.0;
+/// The score that an outline needs in a close crop. It only rules out blank and evenly textured pictures,
+/// since blur weakens every edge and a generator's soft finger still needs its mask.
+const LEAST_SCORE_IN_CROP: f32 = 3.0;
 
 /// A point of an outline, in millimetres, and the unit vector that leads out of the finger there.
 #[derive(Debug, Clone, Copy)]

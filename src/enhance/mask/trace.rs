@@ -21,17 +21,17 @@ const SMOOTHING: usize = 2;
 /// The edge strength that clutter reaches. An outline loses where it has less.
 const CLUTTER: f32 = 0.2;
 /// The cost of each pixel of another edge inside the outline. It keeps out neighbours and cast shadows.
-const CROSSING_COST: f32 = 0.15;
+const CROSSING_COST: f32 = 0.1;
 /// Edges within this many pixels of the outline are the outline itself.
 const EDGE_WIDTH: f32 = 3.0;
 /// The cost of each pixel of foreign colour inside the outline.
-const FOREIGN_COST: f32 = 0.05;
+const FOREIGN_COST: f32 = 0.03;
 /// Colours less foreign than this draw the outline outwards instead.
 const FAMILIAR: f32 = 0.1;
 /// The cost of a move, for each square millimetre.
 const MOVE_COST: f32 = 0.01;
 /// The cost of a difference between neighbouring moves, for each square pixel.
-const BEND_COST: f32 = 0.15;
+const BEND_COST: f32 = 0.1;
 
 /// The best outline near a stiff one, and its score.
 pub fn trace(scene: &Scene, stations: &[Station]) -> (Vec<Point>, f32) {
