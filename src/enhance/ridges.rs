@@ -3,6 +3,8 @@
 //! The photo is halved again and again. At each size, a disc as wide as a finger pad is scored for how
 //! much of it holds waves of one period that bend smoothly. Wood grain and cloth are too straight.
 
+use std::borrow::Cow;
+
 use fast_image_resize::FilterType;
 use image::{GrayImage, imageops};
 use rustfft::num_complex::Complex32;
@@ -81,37 +83,21 @@ fn median_period(mut waves: Vec<Wave>) -> Option<f32> {
 
 /// The ridges of the clearest and most central finger, if there is one.
 pub fn find_ridges(photo: &GrayImage) -> Option<Ridges> {
-    let size = Complex32::new(photo.width() as f32, photo.height() as f32);
-    let mut best: Option<(f32, Ridges)> = None;
-    let (mut halved, mut step) = (None, 1.0);
-    loop {
-        let level: &GrayImage = halved.as_ref().unwrap_or(photo);
-        let (width, height) = level.dimensions();
-        if (width.min(height) as usize) < WINDOW {
-            return best.map(|(_, ridges)| ridges);
-        }
-        if width.max(height) <= LARGEST_SIDE {
-            for disc in discs(&continuous(&waves(level))) {
-                let centre = disc.centre * step;
-                let off_centre = ((2.0 * centre - size) / size).norm_sqr().sqrt();
-                let rank = disc.score
-                    * libm::powf(disc.amplitude, FOCUS_POWER)
-                    * (1.0 - CORNER_PENALTY * off_centre);
-                if best.is_none_or(|(best_rank, _)| rank > best_rank) {
-                    best = Some((
-                        rank,
-                        Ridges {
-                            clarity: disc.score,
-                            centre,
-                            pixels_per_mm: disc.period * step / RIDGE_PERIOD_MM,
-                        },
-                    ));
-                }
-            }
-        }
-        halved = Some(resize(level, (width / 2, height / 2), FilterType::CatmullRom));
-        step *= width as f32 / (width / 2) as f32;
-    }
+    let halve = |level: &Cow<GrayImage>| {
+        let size = (level.width() / 2, level.height() / 2);
+        (size.0.min(size.1) > 0).then(|| Cow::Owned(resize(level, size, FilterType::CatmullRom)))
+    };
+    let levels = std::iter::successors(Some(Cow::Borrowed(photo)), halve)
+        .take_while(|level| level.width().min(level.height()) as usize >= WINDOW)
+        .skip_while(|level| level.width().max(level.height()) > LARGEST_SIDE);
+    let best_of_level = |level: Cow<GrayImage>| {
+        let size = Complex32::new(level.width() as f32, level.height() as f32);
+        let disc = discs(&continuous(&waves(&level))).max_by(|a, b| a.rank(size).total_cmp(&b.rank(size)))?;
+        let step = photo.width() as f32 / size.re;
+        let pixels_per_mm = disc.period * step / RIDGE_PERIOD_MM;
+        Some((disc.rank(size), Ridges { clarity: disc.score, centre: disc.centre * step, pixels_per_mm }))
+    };
+    levels.filter_map(best_of_level).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, ridges)| ridges)
 }
 
 /// Keeps each wave as far as its neighbours carry it on. Noise and gravel have waves, but no flow.
@@ -137,6 +123,14 @@ struct Disc {
     amplitude: f32,
     centre: Complex32,
     period: f32,
+}
+
+impl Disc {
+    /// How likely it is to be the finger that was meant, in a picture of that width and height.
+    fn rank(&self, size: Complex32) -> f32 {
+        let off_centre = ((2.0 * self.centre - size) / size).norm_sqr().sqrt();
+        self.score * libm::powf(self.amplitude, FOCUS_POWER) * (1.0 - CORNER_PENALTY * off_centre)
+    }
 }
 
 /// Every disc that reaches [`LEAST_SCORE`].
