@@ -2,6 +2,9 @@
 //!
 //! The scenes are drawn here from geometry, so the true mask and ridge period are known exactly.
 
+#[cfg(feature = "train")]
+mod simulated;
+
 use image::imageops::FilterType;
 use image::{DynamicImage, GrayImage, RgbImage};
 use ridgesmith::enhance::{EnhanceError, Enhanced, Pipeline, Settings, enhance_photo, find_mask};
@@ -58,8 +61,9 @@ impl Scene {
     }
 }
 
+/// The found mask's intersection over union with the true one.
 fn overlap(photo: &DynamicImage, truth: &GrayImage) -> f32 {
-    let found = find_mask(photo).unwrap();
+    let Ok(found) = find_mask(photo) else { return 0.0 };
     let count = |combine: fn(u8, u8) -> u8| {
         found.iter().zip(truth.iter()).filter(|(a, b)| combine(**a, **b) > 0).count()
     };
