@@ -7,10 +7,10 @@ use std::borrow::Cow;
 
 use fast_image_resize::FilterType;
 use image::{GrayImage, imageops};
-use rustfft::num_complex::Complex32;
 
 use super::pixels::resize;
 use super::waves::{STRIDE, WINDOW, Wave, waves};
+use crate::imaging::Point;
 
 /// The mean distance between an adult's ridges, as measured on MINEX prints.
 const RIDGE_PERIOD_MM: f32 = 0.49;
@@ -40,8 +40,8 @@ const MEASURED_PERIOD: f32 = 5.0;
 pub struct Ridges {
     /// How much of the patch holds clear ridges, from 0 to 1.
     pub clarity: f32,
-    /// The middle of the patch, in pixels from the photo's top left corner, as `x + iy`.
-    pub centre: Complex32,
+    /// The middle of the patch, in pixels from the photo's top left corner.
+    pub centre: Point,
     /// The photo's scale, if the ridges lie [`RIDGE_PERIOD_MM`] apart.
     pub pixels_per_mm: f32,
 }
@@ -51,8 +51,8 @@ impl Ridges {
     /// changes from tip to crease, so this depends less on where the patch fell than its own scale does.
     pub fn scale_over(&self, photo: &GrayImage, mask: &GrayImage) -> f32 {
         let reach = MEASURED_REACH_MM * self.pixels_per_mm;
-        let (left, top) = ((self.centre.re - reach) as u32, (self.centre.im - reach) as u32);
-        let (right, bottom) = ((self.centre.re + reach) as u32, (self.centre.im + reach) as u32);
+        let (left, top) = ((self.centre.x - reach) as u32, (self.centre.y - reach) as u32);
+        let (right, bottom) = ((self.centre.x + reach) as u32, (self.centre.y + reach) as u32);
         let part = imageops::crop_imm(photo, left, top, right - left, bottom - top).to_image();
         let step = self.pixels_per_mm * RIDGE_PERIOD_MM / MEASURED_PERIOD;
         let size = [part.width(), part.height()]
@@ -91,9 +91,9 @@ pub fn find_ridges(photo: &GrayImage) -> Option<Ridges> {
         .take_while(|level| level.width().min(level.height()) as usize >= WINDOW)
         .skip_while(|level| level.width().max(level.height()) > LARGEST_SIDE);
     let best_of_level = |level: Cow<GrayImage>| {
-        let size = Complex32::new(level.width() as f32, level.height() as f32);
+        let size = Point::new(level.width() as f32, level.height() as f32);
         let disc = discs(&continuous(&waves(&level))).max_by(|a, b| a.rank(size).total_cmp(&b.rank(size)))?;
-        let step = photo.width() as f32 / size.re;
+        let step = photo.width() as f32 / size.x;
         let pixels_per_mm = disc.period * step / RIDGE_PERIOD_MM;
         Some((disc.rank(size), Ridges { clarity: disc.score, centre: disc.centre * step, pixels_per_mm }))
     };
@@ -108,9 +108,8 @@ fn continuous(waves: &[Vec<Wave>]) -> Vec<Vec<Wave>> {
             // Windows two steps apart share no pixels, so their agreement is no accident.
             let places = [(x.wrapping_sub(2), y), (x + 2, y), (x, y.wrapping_sub(2)), (x, y + 2)];
             let neighbours = places.iter().filter_map(|&(x, y)| waves.get(y)?.get(x));
-            let agreement = |other: &Wave| {
-                (wave.orientation * other.orientation.conj()).re.max(0.0) * other.clarity.sqrt()
-            };
+            let agreement =
+                |other: &Wave| wave.orientation.dot(other.orientation).max(0.0) * other.clarity.sqrt();
             wave.clarity *= (neighbours.map(agreement).sum::<f32>() / 2.0).min(1.0);
         }
     }
@@ -121,14 +120,14 @@ fn continuous(waves: &[Vec<Wave>]) -> Vec<Vec<Wave>> {
 struct Disc {
     score: f32,
     amplitude: f32,
-    centre: Complex32,
+    centre: Point,
     period: f32,
 }
 
 impl Disc {
     /// How likely it is to be the finger that was meant, in a picture of that width and height.
-    fn rank(&self, size: Complex32) -> f32 {
-        let off_centre = ((2.0 * self.centre - size) / size).norm_sqr().sqrt();
+    fn rank(&self, size: Point) -> f32 {
+        let off_centre = (self.centre * 2.0 - size).length() / size.length();
         self.score * libm::powf(self.amplitude, FOCUS_POWER) * (1.0 - CORNER_PENALTY * off_centre)
     }
 }
@@ -145,10 +144,10 @@ fn disc(waves: &[Vec<Wave>], (x, y): (usize, usize), period: f32) -> Disc {
     let radius = DISC_RADIUS * period / STRIDE as f32;
     let span = -(radius as isize)..=radius as isize;
     let (mut area, mut mass, mut periods, mut amplitudes) = (0.0, 0.0, 0.0, 0.0);
-    let (mut offsets, mut orientations) = (Complex32::ZERO, Complex32::ZERO);
+    let (mut offsets, mut orientations) = (Point::default(), Point::default());
     for (right, down) in span.clone().flat_map(|down| span.clone().map(move |right| (right, down))) {
-        let offset = Complex32::new(right as f32, down as f32);
-        let nearness = (1.0 - (offset.norm_sqr() / (radius * radius)).powi(2)).max(0.0);
+        let offset = Point::new(right as f32, down as f32);
+        let nearness = (1.0 - (offset.length() / radius).powi(4)).max(0.0);
         area += nearness;
         let wave =
             waves.get(y.wrapping_add_signed(down)).and_then(|row| row.get(x.wrapping_add_signed(right)));
@@ -158,16 +157,16 @@ fn disc(waves: &[Vec<Wave>], (x, y): (usize, usize), period: f32) -> Disc {
             mass += weight;
             periods += weight * wave.period;
             amplitudes += weight * wave.amplitude;
-            offsets += weight * offset;
-            orientations += weight * wave.orientation;
+            offsets = offsets + offset * weight;
+            orientations = orientations + wave.orientation * weight;
         }
     }
     let mass = mass.max(f32::EPSILON);
-    let spread = 1.0 - orientations.norm_sqr().sqrt() / mass;
+    let spread = 1.0 - orientations.length() / mass;
     Disc {
         score: mass / area * (spread / ARCH_SPREAD).min(1.0).powi(2),
         // A window is two strides wide, so its middle is one stride from its corner.
-        centre: (Complex32::new(x as f32 + 1.0, y as f32 + 1.0) + offsets / mass) * STRIDE as f32,
+        centre: (Point::new(x as f32 + 1.0, y as f32 + 1.0) + offsets * mass.recip()) * STRIDE as f32,
         period: periods / mass,
         amplitude: amplitudes / mass,
     }

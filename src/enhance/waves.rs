@@ -7,6 +7,8 @@ use image::GrayImage;
 use rustfft::FftPlanner;
 use rustfft::num_complex::Complex32;
 
+use crate::imaging::Point;
+
 /// The side of a window, in pixels.
 pub const WINDOW: usize = 32;
 /// The distance between windows, in pixels.
@@ -32,7 +34,7 @@ pub struct Wave {
     /// The distance between crests, in pixels.
     pub period: f32,
     /// The unit vector at twice the wave's angle, which is the same for opposite directions.
-    pub orientation: Complex32,
+    pub orientation: Point,
 }
 
 /// The waves of an image that holds at least one window, row by row.
@@ -91,9 +93,9 @@ fn strongest(spectrum: &Spectrum, bins: &[(i32, i32, f32)]) -> Wave {
     // The taper spreads a wave over three bins each way, and their centroid is its exact frequency.
     let around = (-1..=1).flat_map(|x| (-1..=1).map(move |y| (peak.1 + x, peak.2 + y)));
     let mass: f32 = around.clone().map(|(x, y)| power(x, y)).sum();
-    let centroid =
-        around.map(|(x, y)| Complex32::new(x as f32, y as f32) * power(x, y)).sum::<Complex32>() / mass;
-    let frequency = centroid.norm_sqr().sqrt();
+    let centroid = around
+        .fold(Point::default(), |sum, (x, y)| sum + Point::new(x as f32, y as f32) * (power(x, y) / mass));
+    let frequency = centroid.length();
     if !ACCEPTED.contains(&frequency) {
         return Wave::default();
     }
@@ -108,6 +110,6 @@ fn strongest(spectrum: &Spectrum, bins: &[(i32, i32, f32)]) -> Wave {
         clarity: clarity.clamp(0.0, 1.0) * lead * lead,
         amplitude: mass.sqrt(),
         period: WINDOW as f32 / frequency,
-        orientation: (centroid / frequency).powu(2),
+        orientation: centroid.doubled(),
     }
 }

@@ -2,14 +2,17 @@
 //!
 //! The scenes are drawn here from geometry, so the true mask and ridge period are known exactly.
 
-#[cfg(feature = "train")]
 mod simulated;
+// The simulator needs no libtorch, so it is built in here and these tests run without the trainer.
+#[path = "../../src/train/simulator/mod.rs"]
+mod simulator;
 
 use image::imageops::FilterType;
 use image::{DynamicImage, GrayImage, RgbImage};
 use ridgesmith::enhance::{EnhanceError, Enhanced, Pipeline, Settings, enhance_photo, find_mask};
 use ridgesmith::imaging::{Plane, Random};
 use ridgesmith::types::Ppi;
+use ridgesmith::{capture, identity, imaging, types};
 
 /// The Monk Skin Tone swatches.
 const MONK: [u32; 10] =

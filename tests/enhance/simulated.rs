@@ -5,10 +5,9 @@ use image::{DynamicImage, GrayImage};
 use ridgesmith::capture::{self, Condition, Shot};
 use ridgesmith::identity::Fingertip;
 use ridgesmith::imaging::Random;
-use ridgesmith::train::simulator::simulate;
 use ridgesmith::types::{Finger, Quality, SkinTone};
-use strum::VariantArray;
 
+use super::simulator::simulate;
 use super::{enhance, overlap};
 
 /// No constant was tuned on seeds from here on.
@@ -16,7 +15,7 @@ const FIRST_SEED: u32 = 900_000;
 
 /// A photo of one of a new person's fingers, and its true mask.
 fn photo(number: u32, shot: &Shot) -> (DynamicImage, GrayImage) {
-    let finger = Finger::VARIANTS[number as usize % Finger::VARIANTS.len()];
+    let finger = Finger::ALL[number as usize % Finger::ALL.len()];
     let fingertip = Fingertip::grow((FIRST_SEED + number).into(), finger, None);
     (simulate(&fingertip, shot).into(), capture::photo(&fingertip, shot).mask)
 }

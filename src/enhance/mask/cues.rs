@@ -4,8 +4,7 @@ use std::f32::consts::PI;
 
 use image::RgbImage;
 
-use super::{Point, unit};
-use crate::imaging::Plane;
+use crate::imaging::{Plane, Point};
 
 /// The side of a pixel here: half a ridge period, so that ridges vanish and outlines do not.
 pub const PIXEL_MM: f32 = 0.25;
@@ -41,7 +40,7 @@ pub struct Direction(usize);
 impl Direction {
     /// The direction nearest to a vector.
     pub fn of(vector: Point) -> Direction {
-        let steps = libm::atan2f(vector.im, vector.re) / PI * DIRECTIONS as f32;
+        let steps = libm::atan2f(vector.y, vector.x) / PI * DIRECTIONS as f32;
         Direction((steps.round() as isize).rem_euclid(DIRECTIONS as isize) as usize)
     }
 
@@ -66,7 +65,7 @@ pub fn channels(patch: &RgbImage) -> [Plane; 3] {
 /// For each [`Direction`], the strength of the edges that face it, from 0 to 1.
 pub fn edges(channels: &[Plane; 3]) -> Vec<Plane> {
     let (width, height) = (channels[0].width(), channels[0].height());
-    let normal = |direction: usize| unit(PI * direction as f32 / DIRECTIONS as f32);
+    let normal = |direction: usize| Point::at_angle(PI * direction as f32 / DIRECTIONS as f32);
     // Squares have no sign, so the dark line between touching fingers is one edge, as a step is.
     let gradients = channels.each_ref().map(Plane::gradients);
     let tensor = |product: fn(f32, f32) -> f32| {
@@ -74,7 +73,7 @@ pub fn edges(channels: &[Plane; 3]) -> Vec<Plane> {
         Plane::from_fn(width, height, sum).blur(SMOOTHING)
     };
     let (xx, xy, yy) = (tensor(|x, _| x * x), tensor(|x, y| x * y), tensor(|_, y| y * y));
-    let slope_along = |Point { re: cos, im: sin }| {
+    let slope_along = |Point { x: cos, y: sin }| {
         let straight = xx.zip(&yy, |xx, yy| cos * cos * xx + sin * sin * yy);
         straight.zip(&xy, |straight, xy| (straight + 2.0 * cos * sin * xy).max(0.0).sqrt() / PIXEL_MM)
     };
@@ -82,9 +81,9 @@ pub fn edges(channels: &[Plane; 3]) -> Vec<Plane> {
 
     let strengths = |direction: usize| {
         let (slope, sideways) = (&slopes[direction], &slopes[(direction + DIRECTIONS / 2) % DIRECTIONS]);
-        let flank = normal(direction) * FLANK_MM / PIXEL_MM;
+        let flank = normal(direction) * (FLANK_MM / PIXEL_MM);
         Plane::from_fn(width, height, |x, y| {
-            let beside = |side: f32| slope.sample(x as f32 + side * flank.re, y as f32 + side * flank.im);
+            let beside = |side: f32| slope.sample(x as f32 + side * flank.x, y as f32 + side * flank.y);
             let excess = (slope[(x, y)] - beside(-1.0).midpoint(beside(1.0)).max(sideways[(x, y)])).max(0.0);
             excess / (excess + HALF_STRENGTH_SLOPE)
         })
@@ -94,11 +93,11 @@ pub fn edges(channels: &[Plane; 3]) -> Vec<Plane> {
 
 /// How far each pixel is from the nearest of the colours on the pad, glints included, from 0 to 1.
 pub fn foreign(channels: &[Plane; 3], pad: Point) -> Plane {
-    let grid = (-3..=3).flat_map(|y| (-3..=3).map(move |x| Point::new(x as f32, y as f32) / 3.0));
-    let spots = grid.filter(|spot| spot.norm_sqr() <= 1.0).map(|spot| pad + spot * PAD_RADIUS_MM / PIXEL_MM);
+    let grid = (-3..=3).flat_map(|y| (-3..=3).map(move |x| Point::new(x as f32 / 3.0, y as f32 / 3.0)));
+    let spots = grid.filter(|spot| spot.length() <= 1.0).map(|spot| pad + spot * (PAD_RADIUS_MM / PIXEL_MM));
     let mut nearest = channels[0].map(|_| f32::MAX);
     for spot in spots {
-        let skin = channels.each_ref().map(|plane| plane.sample(spot.re, spot.im));
+        let skin = channels.each_ref().map(|plane| plane.sample(spot.x, spot.y));
         let colours = channels[0].values().iter().zip(channels[1].values()).zip(channels[2].values());
         for (distance, ((light, red), blue)) in nearest.values_mut().iter_mut().zip(colours) {
             let (light, red, blue) =

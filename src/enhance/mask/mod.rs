@@ -2,7 +2,7 @@
 //!
 //! The ridges give a place and a scale. Around them the photo becomes a small [`Scene`] of [`cues`]. Stiff
 //! finger [`shapes`] are tried on it at every angle, [`trace`] bends the best few to the edges, and the
-//! best outline is filled. Nothing here knows what colour skin is.
+//! best outline is filled. Nothing here knows what colour skin is. Points have y downwards, as pixels do.
 
 mod cues;
 mod scene;
@@ -10,13 +10,10 @@ mod shapes;
 mod trace;
 
 use image::{DynamicImage, GrayImage};
-use rustfft::num_complex::Complex32;
 
 use super::ridges::Ridges;
+use crate::imaging::Point;
 use scene::Scene;
-
-/// A place or a direction as `x + iy`, with y downwards, so that a product turns it.
-type Point = Complex32;
 
 /// The width of a close crop of one fingertip, which is assumed where no ridges give the scale.
 pub const CLOSE_CROP_MM: f32 = 26.0;
@@ -48,7 +45,7 @@ pub fn around(photo: &DynamicImage, ridges: Ridges) -> Option<GrayImage> {
 /// The mask of a fingertip that about fills the frame, if there is one.
 pub fn of_close_crop(photo: &DynamicImage) -> Option<GrayImage> {
     let side = Some(photo.width().min(photo.height())).filter(|&side| side >= SMALLEST_SIDE)?;
-    let centre = Point::new(photo.width() as f32, photo.height() as f32) / 2.0;
+    let centre = Point::new(photo.width() as f32, photo.height() as f32) * 0.5;
     find(photo, centre, side as f32 / CLOSE_CROP_MM, LEAST_SCORE_IN_CROP)
 }
 
@@ -59,14 +56,8 @@ fn find(photo: &DynamicImage, pad: Point, pixels_per_mm: f32, least_score: f32) 
         (places, score - shape.oddness())
     });
     let (places, score) = outlines.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let corners: Vec<Point> = places.iter().map(|place| pad + place * pixels_per_mm).collect();
+    let corners: Vec<Point> = places.iter().map(|&place| pad + place * pixels_per_mm).collect();
     (score >= least_score).then(|| fill(&corners, photo.width(), photo.height()))
-}
-
-/// The unit vector at an angle, in radians.
-fn unit(angle: f32) -> Point {
-    let (sin, cos) = libm::sincosf(angle);
-    Point::new(cos, sin)
 }
 
 /// Sets the pixels whose centres lie inside a polygon.
@@ -75,9 +66,8 @@ fn fill(corners: &[Point], width: u32, height: u32) -> GrayImage {
     for (y, row) in mask.chunks_exact_mut(width as usize).enumerate() {
         let y = y as f32 + 0.5;
         let sides = corners.iter().zip(corners.iter().cycle().skip(1));
-        let crossed = sides.filter(|(from, to)| (from.im < y) != (to.im < y));
-        let crossings =
-            crossed.map(|(from, to)| from.re + (to.re - from.re) * (y - from.im) / (to.im - from.im));
+        let crossed = sides.filter(|(from, to)| (from.y < y) != (to.y < y));
+        let crossings = crossed.map(|(from, to)| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y));
         let mut columns: Vec<usize> = crossings.map(|x| (x.round() as usize).min(row.len())).collect();
         columns.sort_unstable();
         columns.as_chunks().0.iter().for_each(|&[from, to]| row[from..to].fill(u8::MAX));

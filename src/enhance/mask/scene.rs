@@ -3,9 +3,8 @@
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::{DynamicImage, RgbImage};
 
-use super::Point;
 use super::cues::{self, Direction, PIXEL_MM};
-use crate::imaging::Plane;
+use crate::imaging::{Plane, Point};
 
 /// How far a scene reaches from the pad: a mask's whole length.
 const REACH_MM: f32 = 40.0;
@@ -48,11 +47,11 @@ impl Scene {
 
     #[inline]
     fn read(&self, plane: &Plane, place: Point) -> Option<f32> {
-        let pixel = self.origin + place / PIXEL_MM;
-        if pixel.re < 0.0 || pixel.im < 0.0 || pixel.re >= plane.width() as f32 {
+        let pixel = self.origin + place * PIXEL_MM.recip();
+        if pixel.x < 0.0 || pixel.y < 0.0 || pixel.x >= plane.width() as f32 {
             return None;
         }
-        plane.values().get(pixel.im as usize * plane.width() + pixel.re as usize).copied()
+        plane.values().get(pixel.y as usize * plane.width() + pixel.x as usize).copied()
     }
 }
 
@@ -63,11 +62,11 @@ fn shrink(photo: &DynamicImage, pad: Point, pixels_per_mm: f32) -> (RgbImage, Po
         let (start, end) = ((centre - reach).max(0.0).floor(), (centre + reach).min(length as f32).floor());
         (start, end - start)
     };
-    let ((left, width), (top, height)) = (span(pad.re, photo.width()), span(pad.im, photo.height()));
+    let ((left, width), (top, height)) = (span(pad.x, photo.width()), span(pad.y, photo.height()));
     let mut patch =
         DynamicImage::new((width / step).round() as u32, (height / step).round() as u32, photo.color());
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
     let options = options.crop(left.into(), top.into(), width.into(), height.into());
     Resizer::new().resize(photo, &mut patch, &options).expect("the crop lies inside the photo");
-    (patch.into_rgb8(), (pad - Point::new(left, top)) / step)
+    (patch.into_rgb8(), (pad - Point::new(left, top)) * step.recip())
 }

@@ -3,9 +3,10 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::ops::RangeInclusive;
 
+use super::Station;
 use super::cues::Direction;
 use super::scene::Scene;
-use super::{Point, Station, unit};
+use crate::imaging::Point;
 
 /// How much of a finger a mask holds, from the tip: the fingertip and most of the next segment.
 const LENGTH_MM: f32 = 42.0;
@@ -24,6 +25,8 @@ const HALF_WIDTHS: RangeInclusive<i32> = 6..=12;
 const AHEAD: RangeInclusive<i32> = 4..=34;
 /// How far the finger's axis may pass from the pad, in millimetres.
 const ASIDE: RangeInclusive<i32> = -5..=5;
+/// How much of the tip the frame may cut off.
+const CUT_OFF_MM: f32 = 4.0;
 const TURNS: usize = 36;
 /// The number of shapes that go on to be traced.
 const SHORTLIST: usize = 12;
@@ -55,18 +58,22 @@ impl Shape {
         let cap = CAP_LENGTH * self.half_width;
         let share = |index: usize, count: usize| (index as f32 + 0.5) / count as f32;
         let round = (0..STATIONS.0).map(|index| {
-            let Point { re: cos, im: sin } = unit(FRAC_PI_2 * share(index, STATIONS.0));
+            let Point { x: cos, y: sin } = Point::at_angle(FRAC_PI_2 * share(index, STATIONS.0));
             (Point::new(cap * (cos - 1.0), self.half_width * sin), Point::new(cos, sin * CAP_LENGTH))
         });
         let straight = (0..STATIONS.1).map(|index| {
-            (Point::new(-cap - (LENGTH_MM - cap) * share(index, STATIONS.1), self.half_width), Point::I)
+            (
+                Point::new(-cap - (LENGTH_MM - cap) * share(index, STATIONS.1), self.half_width),
+                Point::new(0.0, 1.0),
+            )
         });
         let side = round.chain(straight);
-        let mirrored = side.clone().rev().map(|(place, outwards)| (place.conj(), outwards.conj()));
+        let flip = |point: Point| Point::new(point.x, -point.y);
+        let mirrored = side.clone().rev().map(|(place, outwards)| (flip(place), flip(outwards)));
         let station = |(place, outwards): (Point, Point)| Station {
-            place: (self.tip + place) * self.axis,
-            outwards: outwards / outwards.norm_sqr().sqrt() * self.axis,
-            weight: if -place.re < FINGERTIP_MM { 1.0 } else { SHAFT_WEIGHT },
+            place: (self.tip + place).turned(self.axis),
+            outwards: outwards.unit().turned(self.axis),
+            weight: if -place.x < FINGERTIP_MM { 1.0 } else { SHAFT_WEIGHT },
         };
         mirrored.chain(side).map(station).collect()
     }
@@ -74,15 +81,15 @@ impl Shape {
     /// How unlike a usual finger it is, 16 mm wide with its pad 12 mm behind the tip, counted in stations
     /// of perfect edge. It only settles close calls.
     pub fn oddness(&self) -> f32 {
-        ((self.half_width - 8.0) / 2.0).powi(2)
-            + (self.tip.im / 3.0).powi(2)
-            + (self.tip.re - 12.0).abs() / 6.0
+        ((self.half_width - 8.0) / 2.0).powi(2) + (self.tip.y / 3.0).powi(2) + (self.tip.x - 12.0).abs() / 6.0
     }
 
     /// Whether tracing would bend both shapes to the same outline.
     fn resembles(&self, other: &Shape) -> bool {
-        let (turn, tips) = (self.axis * other.axis.conj(), self.tip * self.axis - other.tip * other.axis);
-        turn.re > 0.9 && tips.norm_sqr() <= 9.0 && (self.half_width - other.half_width).abs() <= 1.0
+        let tips_apart = (self.tip.turned(self.axis) - other.tip.turned(other.axis)).length();
+        self.axis.dot(other.axis) > 0.9
+            && tips_apart <= 3.0
+            && (self.half_width - other.half_width).abs() <= 1.0
     }
 }
 
@@ -90,8 +97,8 @@ impl Shape {
 pub fn best(scene: &Scene) -> Vec<Shape> {
     let mut scored = Vec::new();
     for half_width in HALF_WIDTHS {
-        for axis in (0..TURNS).map(|turn| unit(TAU * turn as f32 / TURNS as f32)) {
-            scored.extend(slide(scene, Shape { axis, tip: Point::ZERO, half_width: half_width as f32 }));
+        for axis in (0..TURNS).map(|turn| Point::at_angle(TAU * turn as f32 / TURNS as f32)) {
+            scored.extend(slide(scene, Shape { axis, tip: Point::default(), half_width: half_width as f32 }));
         }
     }
     let take_best = || {
@@ -107,14 +114,14 @@ fn slide(scene: &Scene, shape: Shape) -> impl Iterator<Item = (f32, Shape)> {
     let stations =
         shape.outline().into_iter().filter(|station| station.weight > SHAFT_WEIGHT).step_by(PROBE_STEP);
     let probe =
-        |Station { place, outwards, .. }| (place, Direction::of(outwards), place - INSET_MM * outwards);
+        |Station { place, outwards, .. }| (place, Direction::of(outwards), place - outwards * INSET_MM);
     let probes: Vec<_> = stations.map(probe).collect();
 
     let tips = AHEAD.flat_map(|ahead| ASIDE.map(move |aside| Point::new(ahead as f32, aside as f32)));
-    // The frame may cut off the very tip, but no more.
-    let in_frame = move |tip: &Point| scene.foreign((tip - *AHEAD.start() as f32) * shape.axis).is_some();
+    let in_frame =
+        move |tip: &Point| scene.foreign(tip.turned(shape.axis) - shape.axis * CUT_OFF_MM).is_some();
     tips.filter(in_frame).map(move |tip| {
-        let (moved, shift) = (Shape { tip, ..shape }, tip * shape.axis);
+        let (moved, shift) = (Shape { tip, ..shape }, tip.turned(shape.axis));
         let fit = |&(place, direction, inside): &(Point, Direction, Point)| {
             let edge = scene.near_edge(place + shift, direction).map_or(0.0, |edge| edge - CLUTTER);
             edge - FOREIGN_COST * scene.foreign(inside + shift).unwrap_or(0.0)

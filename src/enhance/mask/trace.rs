@@ -4,9 +4,10 @@
 //! least bending, so the outline carries on smoothly where the finger melts into its background. Gains and
 //! costs are counted in stations of perfect edge.
 
+use super::Station;
 use super::cues::{Direction, PIXEL_MM};
 use super::scene::Scene;
-use super::{Point, Station};
+use crate::imaging::Point;
 
 /// How many of the scene's pixels a station may move, in or out: 3 mm.
 const REACH: usize = 12;
