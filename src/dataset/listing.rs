@@ -5,6 +5,8 @@ use super::MAX_FILE_BYTES;
 const IMAGE_EXTENSIONS: [&str; 10] =
     ["png", "jpg", "jpeg", "jfif", "bmp", "tif", "tiff", "pgm", "ppm", "pnm"];
 const HEIF_EXTENSIONS: [&str; 3] = ["heic", "heif", "avif"];
+/// Files that may say something about the images: their classes, or where their fingertips are.
+const ANNOTATION_EXTENSIONS: [&str; 1] = ["json"];
 /// What macOS and Windows leave in folders and zips.
 const CLUTTER: [&str; 3] = ["__MACOSX", "Thumbs.db", "desktop.ini"];
 
@@ -45,17 +47,22 @@ pub enum SkipReason {
 #[derive(Default)]
 pub struct Listing {
     pub names: Vec<String>,
+    pub annotations: Vec<String>,
     pub skipped: Vec<Skipped>,
 }
 
 impl Listing {
-    /// Files a path, whose parts are separated by `/`. Returns whether it was taken as an image.
+    /// Files a path, whose parts are separated by `/`. Returns whether it was taken.
     pub fn offer(&mut self, name: &str, bytes: u64) -> bool {
         let extension = name.rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase();
         let reason = match extension.as_str() {
             _ if escapes(name) => SkipReason::UnsafePath,
             _ if name.split('/').any(is_clutter) => return false,
             known if HEIF_EXTENSIONS.contains(&known) => SkipReason::Heic,
+            known if ANNOTATION_EXTENSIONS.contains(&known) => {
+                self.annotations.push(name.into());
+                return true;
+            }
             other if !IMAGE_EXTENSIONS.contains(&other) => SkipReason::NotAnImage,
             _ if bytes > MAX_FILE_BYTES => SkipReason::TooLarge,
             _ => {
@@ -74,9 +81,10 @@ impl Listing {
         }
     }
 
-    /// Puts both lists in an order that does not depend on the file system or the zip tool.
+    /// Puts the lists in an order that does not depend on the file system or the zip tool.
     pub fn sorted(mut self) -> Listing {
         self.names.sort_unstable();
+        self.annotations.sort_unstable();
         self.skipped.sort_by(|a, b| a.name.cmp(&b.name));
         self
     }

@@ -1,5 +1,6 @@
 //! Users' images as they keep them: a folder, a zip or a single file.
 
+mod labels;
 mod listing;
 mod source;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use image::DynamicImage;
 pub use listing::{SkipReason, Skipped};
 
 use crate::formats::{self, FormatError};
+use crate::types::Finger;
 use listing::Listing;
 use source::Source;
 
@@ -44,6 +46,14 @@ pub enum DatasetError {
         name: String,
         /// What went wrong.
         cause: std::io::Error,
+    },
+    /// A file of labels cannot be understood.
+    #[error("{name}: {cause}")]
+    Labels {
+        /// The file's name in the set.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
     },
     /// One file is not a readable image.
     #[error("{name}: {cause}")]
@@ -84,6 +94,11 @@ impl ImageSet {
     /// The files that were left out, but for hidden files and those that file browsers leave behind.
     pub fn skipped(&self) -> &[Skipped] {
         &self.listing.skipped
+    }
+
+    /// The finger that each image shows, where the set says so, in the order of [`names`](Self::names).
+    pub fn fingers(&self) -> Result<Vec<Option<Finger>>, DatasetError> {
+        labels::fingers(self)
     }
 
     /// The image whose name is at `index` in [`names`](Self::names), as [`formats::decode`] gives it.

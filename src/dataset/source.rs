@@ -28,7 +28,7 @@ impl Source {
             open_zip(path)
         } else {
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            Ok((Source::File(path.into()), Listing { names: vec![name], skipped: Vec::new() }))
+            Ok((Source::File(path.into()), Listing { names: vec![name], ..Listing::default() }))
         }
     }
 

@@ -70,6 +70,7 @@ fn refusal(option: &str, card: &Card) -> Option<&'static str> {
         "truncation" => {
             return match card.generator {
                 Generator::Guided => Some("is a guided model, and this option is for latent ones"),
+                Generator::Latent { truncation, .. } => (!truncation).then_some("has no truncation"),
             };
         }
         "size" => card.modality == Modality::Fingerprint,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::types::Modality;
+use crate::types::{Finger, Modality};
 
 /// The key of the ONNX metadata entry that holds the card as JSON.
 pub const CARD_KEY: &str = "ridgesmith.card";
@@ -44,6 +44,20 @@ pub enum Generator {
     /// Turns a guide into a picture. It takes `fine` `[N, 2, H, W]`, `coarse` `[N, C + 2, H/4, W/4]` and
     /// `noise` `[N, 6, H/4, W/4]`, and returns `image` `[N, C, H, W]`, nominally in -1..1.
     Guided,
+    /// Turns noise into a picture. It takes `z` `[N, Z]`, `c` `[N, classes]` if it has classes and `psi` `[1]`
+    /// if it has truncation, and returns `image` `[N, C, side, side]`, nominally in -1..1.
+    Latent {
+        /// The length of `z`.
+        z: usize,
+        /// The picture's width and height, in pixels.
+        side: u32,
+        /// The finger that each place in the one-hot `c` stands for. Empty if the graph takes no `c`.
+        classes: Vec<Finger>,
+        /// Whether the graph takes `psi`.
+        truncation: bool,
+        /// The pictures' resolution in pixels per inch, where it is known.
+        ppi: Option<u32>,
+    },
 }
 
 /// Refuses a model name that would need quoting in a URL, a header, a file name or a CSV file.
