@@ -1,13 +1,11 @@
 //! The strongest wave in each small window of a picture, from the window's spectrum.
 
-use std::f32::consts::PI;
+use std::f32::consts::{PI, TAU};
 use std::ops::RangeInclusive;
 
 use image::GrayImage;
-use rustfft::FftPlanner;
-use rustfft::num_complex::Complex32;
 
-use crate::imaging::Point;
+use crate::imaging::{Point, simd};
 
 /// The side of a window, in pixels.
 pub const WINDOW: usize = 32;
@@ -39,33 +37,72 @@ pub struct Wave {
 
 /// The waves of an image that holds at least one window, row by row.
 pub fn waves(image: &GrayImage) -> Vec<Vec<Wave>> {
-    let transform = FftPlanner::new().plan_fft_forward(WINDOW);
-    let mut scratch = vec![Complex32::ZERO; transform.get_inplace_scratch_len()];
-    let taper: [f32; WINDOW] =
-        std::array::from_fn(|at| libm::sinf(PI * (at as f32 + 0.5) / WINDOW as f32).powi(2));
-    let width = image.width() as usize;
-    let bins = searched_bins();
-    let mut wave_at = |left: usize, top: usize| {
-        let row = |y: usize| &image.as_raw()[(top + y) * width + left..][..WINDOW];
-        let mean = (0..WINDOW).flat_map(row).map(|&level| u32::from(level)).sum::<u32>() as f32
-            / WINDOW.pow(2) as f32;
-        let mut rows = [[Complex32::ZERO; WINDOW]; WINDOW];
-        for (y, tapered) in rows.iter_mut().enumerate() {
-            for ((value, &level), weight) in tapered.iter_mut().zip(row(y)).zip(taper) {
-                value.re = (f32::from(level) - mean) * weight * taper[y];
-            }
-        }
-        transform.process_with_scratch(rows.as_flattened_mut(), &mut scratch);
-        let mut columns: Spectrum = std::array::from_fn(|x| std::array::from_fn(|y| rows[y][x]));
-        transform.process_with_scratch(columns.as_flattened_mut(), &mut scratch);
-        strongest(&columns, &bins)
-    };
+    let (basis, bins, width) = (Basis::tapered(), searched_bins(), image.width() as usize);
+    let wave_at =
+        |left, top: usize| strongest(&spectrum(&image.as_raw()[top * width + left..], width, &basis), &bins);
     let starts = |length: u32| (0..=length as usize - WINDOW).step_by(STRIDE);
     starts(image.height()).map(|top| starts(image.width()).map(|left| wave_at(left, top)).collect()).collect()
 }
 
-/// The half of a real window's spectrum with no negative frequency along x. The other half mirrors it.
-type Spectrum = [[Complex32; WINDOW]; WINDOW / 2];
+/// A window's power by frequency along y, then along x. Negative frequencies along x only mirror the rest.
+type Spectrum = [[f32; WINDOW / 2]; WINDOW];
+
+/// The Fourier transform's waves by place, then frequency, under a Hann taper.
+struct Basis {
+    cosines: [[f32; WINDOW]; WINDOW],
+    sines: [[f32; WINDOW]; WINDOW],
+}
+
+impl Basis {
+    fn tapered() -> Basis {
+        let table = |wave: fn(f32) -> f32| {
+            std::array::from_fn(|place| {
+                let taper = libm::sinf(PI * (place as f32 + 0.5) / WINDOW as f32).powi(2);
+                std::array::from_fn(|cycles| {
+                    taper * wave(TAU * (place * cycles % WINDOW) as f32 / WINDOW as f32)
+                })
+            })
+        };
+        Basis { cosines: table(libm::cosf), sines: table(libm::sinf) }
+    }
+}
+
+simd! {
+    /// The spectrum of the window that starts `pixels`. At this size plain sums in SIMD are quick, and
+    /// unlike a library's FFT they give the same bits on every machine.
+    fn spectrum(pixels: &[u8], width: usize, basis: &Basis) -> Spectrum {
+        const HALF: usize = WINDOW / 2;
+        let row = |y: usize| &pixels[y * width..][..WINDOW];
+        let total: u32 = (0..WINDOW).flat_map(row).map(|&level| u32::from(level)).sum();
+        let mean = total as f32 / WINDOW.pow(2) as f32;
+
+        let mut rows = [([0.0; HALF], [0.0; HALF]); WINDOW];
+        for (y, (real, imaginary)) in rows.iter_mut().enumerate() {
+            for (x, &level) in row(y).iter().enumerate() {
+                add_scaled(real, &basis.cosines[x], f32::from(level) - mean);
+                add_scaled(imaginary, &basis.sines[x], f32::from(level) - mean);
+            }
+        }
+        let mut powers = [[0.0; HALF]; WINDOW];
+        for (cycles, power) in powers.iter_mut().enumerate() {
+            let (mut real, mut imaginary) = ([0.0; HALF], [0.0; HALF]);
+            for (y, (row_real, row_imaginary)) in rows.iter().enumerate() {
+                let (cosine, sine) = (basis.cosines[y][cycles], basis.sines[y][cycles]);
+                add_scaled(&mut real, row_real, cosine);
+                add_scaled(&mut real, row_imaginary, -sine);
+                add_scaled(&mut imaginary, row_real, sine);
+                add_scaled(&mut imaginary, row_imaginary, cosine);
+            }
+            *power = std::array::from_fn(|x| real[x] * real[x] + imaginary[x] * imaginary[x]);
+        }
+        powers
+    }
+}
+
+#[inline(always)]
+fn add_scaled(sums: &mut [f32; WINDOW / 2], values: &[f32], factor: f32) {
+    *sums = std::array::from_fn(|index| sums[index] + values[index] * factor);
+}
 
 /// The bins of a [`Spectrum`] that lie in [`SEARCHED`], each with its frequency.
 fn searched_bins() -> Vec<(i32, i32, f32)> {
@@ -79,7 +116,7 @@ fn searched_bins() -> Vec<(i32, i32, f32)> {
 fn strongest(spectrum: &Spectrum, bins: &[(i32, i32, f32)]) -> Wave {
     let power = |x: i32, y: i32| {
         let y = if x < 0 { -y } else { y };
-        spectrum[x.unsigned_abs() as usize][y.rem_euclid(WINDOW as i32) as usize].norm_sqr()
+        spectrum[y.rem_euclid(WINDOW as i32) as usize][x.unsigned_abs() as usize]
     };
     // Scenes have most of their power at low frequencies. Weighing by frequency evens that out.
     let (mut total, mut peak) = (POWER_FLOOR, (0.0, 0, 0));
