@@ -8,12 +8,15 @@ mod enhance;
 mod generate;
 mod info;
 mod output;
+mod prepare;
 mod serve;
 mod terminal;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+
+pub use prepare::PrepareOptions;
 
 use crate::generate::OptionError;
 

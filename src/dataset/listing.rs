@@ -1,27 +1,35 @@
 //! Sorting files, by name and size, into images, clutter and files that the user should hear about.
 
 use super::MAX_FILE_BYTES;
+use super::labels::MANIFEST;
+use super::paths::split;
+use super::prepare::{REPORT, VALIDATION};
 
 const IMAGE_EXTENSIONS: [&str; 10] =
     ["png", "jpg", "jpeg", "jfif", "bmp", "tif", "tiff", "pgm", "ppm", "pnm"];
 const HEIF_EXTENSIONS: [&str; 3] = ["heic", "heif", "avif"];
 /// Files that may say something about the images: their classes, or where their fingertips are.
-const ANNOTATION_EXTENSIONS: [&str; 1] = ["json"];
+const ANNOTATION_EXTENSIONS: [&str; 3] = ["csv", "tsv", "xml"];
 /// What macOS and Windows leave in folders and zips.
 const CLUTTER: [&str; 3] = ["__MACOSX", "Thumbs.db", "desktop.ini"];
 
 /// A file that was left out.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, thiserror::Error)]
 #[error("{}: {reason}", name.escape_debug())]
 pub struct Skipped {
     /// Its path in the folder or zip. It is for messages only, and may point anywhere.
     pub name: String,
     /// Why it was left out.
+    #[serde(serialize_with = "as_text")]
     pub reason: SkipReason,
 }
 
+fn as_text<S: serde::Serializer>(reason: &SkipReason, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(reason)
+}
+
 /// Why a file was left out.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum SkipReason {
     /// Its extension is not an image's.
     #[error("not named as a PNG, JPEG, BMP, TIFF or PGM image")]
@@ -41,6 +49,33 @@ pub enum SkipReason {
     /// It cannot be reached, for the reason given.
     #[error("{0}")]
     Unreadable(String),
+    /// It is the validation split of a prepared set.
+    #[error("held out for validation")]
+    HeldOut,
+    /// A CSV or JSON file says nothing about the images.
+    #[error("it holds no labels; a CSV file has to be in UTF-8, with columns such as `file` and `finger`")]
+    NoLabels,
+    /// An XML file belongs to no image.
+    #[error("no image has this XML file's name")]
+    StrayBoxes,
+    /// Other images have fingertip boxes, and this one has none.
+    #[error("no Pascal VOC XML file gives it a box, and other images have theirs")]
+    NoBoxes,
+    /// A box holds next to nothing.
+    #[error("the box is outside the image, or only a few pixels wide")]
+    EmptyBox,
+    /// The size in the XML file, which comes first, does not have the image's proportions.
+    #[error("it was drawn on a picture of {}x{}, and the image is {}x{}", .0[0], .0[1], .1[0], .1[1])]
+    OtherSize([u32; 2], [u32; 2]),
+    /// Most images have a class, and this one has none.
+    #[error("nothing says which finger it shows; --no-labels keeps such images")]
+    Unlabelled,
+    /// It repeats the image that is named.
+    #[error("a duplicate of {}", .0.escape_debug())]
+    SamePixels(String),
+    /// It is among the blurriest, with that variance of the Laplacian.
+    #[error("among the blurriest, with a Laplacian variance of {0:.1}")]
+    Blurry(f64),
 }
 
 /// The names found so far.
@@ -59,10 +94,13 @@ impl Listing {
             _ if escapes(name) => SkipReason::UnsafePath,
             _ if name.split('/').any(is_clutter) => return false,
             known if HEIF_EXTENSIONS.contains(&known) => SkipReason::Heic,
-            known if ANNOTATION_EXTENSIONS.contains(&known) => {
+            known
+                if ANNOTATION_EXTENSIONS.contains(&known) || split(name).1.eq_ignore_ascii_case(MANIFEST) =>
+            {
                 self.annotations.push(name.into());
                 return true;
             }
+            _ if split(name).1 == REPORT => return false,
             other if !IMAGE_EXTENSIONS.contains(&other) => SkipReason::NotAnImage,
             _ if bytes > MAX_FILE_BYTES => SkipReason::TooLarge,
             _ => {
@@ -81,8 +119,16 @@ impl Listing {
         }
     }
 
-    /// Puts the lists in an order that does not depend on the file system or the zip tool.
-    pub fn sorted(mut self) -> Listing {
+    /// Leaves out each `validation` folder beside a `dataset.json`, and puts the lists in an order that does
+    /// not depend on the file system or the zip tool.
+    pub fn finish(mut self) -> Listing {
+        let manifests = self.annotations.iter().filter_map(|name| name.strip_suffix(MANIFEST));
+        for folder in manifests.map(|home| format!("{home}{VALIDATION}")).collect::<Vec<_>>() {
+            if self.names.extract_if(.., |name| name.starts_with(&folder)).count() > 0 {
+                self.annotations.retain(|name| !name.starts_with(&folder));
+                self.skip(&folder, SkipReason::HeldOut);
+            }
+        }
         self.names.sort_unstable();
         self.annotations.sort_unstable();
         self.skipped.sort_by(|a, b| a.name.cmp(&b.name));

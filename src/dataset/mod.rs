@@ -1,16 +1,25 @@
 //! Users' images as they keep them: a folder, a zip or a single file.
+//!
+//! An [`ImageSet`] lists and reads them, with their [`Label`]s. [`prepare`] makes a training set of them.
 
+mod boxes;
 mod labels;
 mod listing;
+mod paths;
+mod prepare;
 mod source;
 #[cfg(test)]
 mod tests;
 
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use image::DynamicImage;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageReader};
 
+pub use labels::Label;
 pub use listing::{SkipReason, Skipped};
+pub use prepare::{Crop, Preparation, PrepareError, Prepared, Squaring, prepare};
 
 use crate::formats::{self, FormatError};
 use crate::types::Finger;
@@ -55,6 +64,9 @@ pub enum DatasetError {
         /// What is wrong with it.
         cause: String,
     },
+    /// The labels are bare numbers, up to the one given, and too many to be fingers counted from 0.
+    #[error("the labels are numbers up to {0}; {advice}", advice = labels::NAMING_CLASSES)]
+    UnnamedClasses(usize),
     /// One file is not a readable image.
     #[error("{name}: {cause}")]
     Decode {
@@ -98,14 +110,45 @@ impl ImageSet {
 
     /// The finger that each image shows, where the set says so, in the order of [`names`](Self::names).
     pub fn fingers(&self) -> Result<Vec<Option<Finger>>, DatasetError> {
-        labels::fingers(self)
+        Ok(self.labels()?.into_iter().map(|label| label.finger).collect())
+    }
+
+    /// Each image's finger and person, from `dataset.json`, CSV files, folder names and file names.
+    pub fn labels(&self) -> Result<Vec<Label>, DatasetError> {
+        Ok(labels::read(self, true)?.0)
     }
 
     /// The image whose name is at `index` in [`names`](Self::names), as [`formats::decode`] gives it.
     pub fn read(&self, index: usize) -> Result<DynamicImage, DatasetError> {
         let name = &self.listing.names[index];
-        let bytes =
-            self.source.read(name).map_err(|cause| DatasetError::Read { name: name.clone(), cause })?;
-        formats::decode(&bytes).map_err(|cause| DatasetError::Decode { name: name.clone(), cause })
+        formats::decode(&self.bytes(name)?)
+            .map_err(|cause| DatasetError::Decode { name: name.clone(), cause })
+    }
+
+    /// The turn that [`read`](Self::read) gives an image.
+    fn orientation(&self, index: usize) -> Orientation {
+        let stated = || {
+            let reader = ImageReader::new(Cursor::new(self.bytes(&self.listing.names[index]).ok()?));
+            reader.with_guessed_format().ok()?.into_decoder().ok()?.orientation().ok()
+        };
+        stated().unwrap_or(Orientation::NoTransforms)
+    }
+
+    /// The names of the files that may hold labels or boxes.
+    fn annotations(&self) -> impl Iterator<Item = &str> {
+        self.listing.annotations.iter().map(String::as_str)
+    }
+
+    fn holds_out(&self) -> bool {
+        self.skipped().iter().any(|skipped| skipped.reason == SkipReason::HeldOut)
+    }
+
+    /// An annotation's text, without the byte-order mark that Windows tools write.
+    fn text(&self, name: &str) -> Result<String, DatasetError> {
+        Ok(String::from_utf8_lossy(&self.bytes(name)?).trim_start_matches('\u{feff}').into())
+    }
+
+    fn bytes(&self, name: &str) -> Result<Vec<u8>, DatasetError> {
+        self.source.read(name).map_err(|cause| DatasetError::Read { name: name.into(), cause })
     }
 }

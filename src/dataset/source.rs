@@ -23,7 +23,7 @@ impl Source {
     /// Opens a folder, a zip or any other file, which is then taken as an image whatever its name.
     pub fn open(path: &Path) -> io::Result<(Source, Listing)> {
         if path.metadata()?.is_dir() {
-            Ok((Source::Folder(path.into()), list_folder(path)?.sorted()))
+            Ok((Source::Folder(path.into()), list_folder(path)?.finish()))
         } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
             open_zip(path)
         } else {
@@ -109,7 +109,7 @@ fn open_zip(path: &Path) -> io::Result<(Source, Listing)> {
             entries.insert(name.to_owned(), index);
         }
     }
-    Ok((Source::Zip { archive: Mutex::new(archive), entries }, listing.sorted()))
+    Ok((Source::Zip { archive: Mutex::new(archive), entries }, listing.finish()))
 }
 
 fn unreadable(cause: impl ToString) -> SkipReason {

@@ -6,7 +6,7 @@ use std::io::{Cursor, Write};
 use super::*;
 use crate::formats::ZipStream;
 
-const IMAGE: &[u8] = b"P5 2 1 255 \x10\x20";
+pub const IMAGE: &[u8] = b"P5 2 1 255 \x10\x20";
 const FILES: [(&str, &[u8]); 9] = [
     ("b/deep/ONE.PGM", IMAGE),
     ("a.Png", IMAGE),
@@ -19,13 +19,13 @@ const FILES: [(&str, &[u8]); 9] = [
     (".cache/two.png", IMAGE),
 ];
 
-fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut stream = ZipStream::new(Vec::new());
     files.iter().for_each(|(name, bytes)| stream.add(name, bytes).unwrap());
     stream.finish().unwrap()
 }
 
-fn open_file(name: &str, bytes: &[u8]) -> (Result<ImageSet, DatasetError>, tempfile::TempDir) {
+pub fn open_file(name: &str, bytes: &[u8]) -> (Result<ImageSet, DatasetError>, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(name), bytes).unwrap();
     (ImageSet::open(&folder.path().join(name)), folder)

@@ -29,6 +29,7 @@ pub use dataset::{Dataset, Sink};
 pub use engine::{Engine, Samples};
 pub use list::{List, Listable};
 pub use options::Options;
+pub(crate) use options::word;
 pub use recipe::{Frame, Recipe, Variant};
 pub use request::Request;
 pub use sample::{Facts, Sample, SampleId};

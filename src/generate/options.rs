@@ -154,7 +154,7 @@ fn to_json(value: &impl Serialize) -> Value {
 }
 
 /// Parses a flag whose value is one of an enum's words, and lists them in `--help`.
-pub(super) fn word<T>() -> impl TypedValueParser<Value = T>
+pub(crate) fn word<T>() -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err = strum::ParseError> + VariantNames + Clone + Send + Sync + 'static,
 {
