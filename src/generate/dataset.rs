@@ -73,26 +73,28 @@ impl<S: Sink> Dataset<S> {
     /// The names and values that all of a sample's images share. The names depend on the recipe alone.
     fn columns(&self, Sample { facts, .. }: &Sample) -> Vec<(String, String)> {
         let column = |name: &str, value: &dyn ToString| (name.to_owned(), value.to_string());
-        let model = &self.recipe.model;
+        let Recipe { model, quality, .. } = &*self.recipe;
         let mut columns = vec![
             column("seed", &facts.id.seed),
-            column("finger", &facts.id.finger),
-            column("finger_code", &facts.id.finger.code()),
+            column("finger", &facts.id.finger.map(|finger| finger.to_string()).unwrap_or_default()),
+            column("finger_code", &facts.id.finger_code()),
             column("impression", &facts.id.impression),
             column("width", &facts.width),
             column("height", &facts.height),
-            column("ppi", &facts.ppi.0),
-            column("pattern", &facts.pattern),
-            column("quality", &self.recipe.quality),
+            column("ppi", &facts.ppi.map(|ppi| ppi.0.to_string()).unwrap_or_default()),
         ];
+        columns.extend(facts.pattern.map(|pattern| column("pattern", &pattern)));
+        columns.extend(self.recipe.is_guided().then(|| column("quality", quality)));
         columns.extend(facts.skin_tone.map(|tone| column("skin_tone", &tone.get())));
-        for condition in
-            Condition::VARIANTS.iter().filter(|condition| condition.applies_to(model.card.modality))
-        {
+        let applies =
+            |condition: &&Condition| self.recipe.is_guided() && condition.applies_to(model.card.modality);
+        for condition in Condition::VARIANTS.iter().filter(applies) {
             // `Debug` keeps the point in 0.0, so that readers which guess a column's type see floats.
             let value = facts.conditions.get(condition).map(|value| format!("{value:?}"));
             columns.push((condition.to_string(), value.unwrap_or_default()));
         }
+        columns.extend(facts.truncation.map(|psi| column("truncation", &format!("{psi:?}"))));
+        columns.extend(facts.finger_found.map(|found| column("finger_found", &found)));
         columns.extend([column("model", &model.card.name), column("model_version", &model.version)]);
         columns
     }

@@ -59,7 +59,7 @@ impl Engine {
         for (number, inbox) in inboxes.into_iter().enumerate() {
             let mut pipeline = Pipeline::new(runtime.clone(), batch, fingertips.clone());
             if number == 0 {
-                engine.catalog.models().iter().try_for_each(|model| pipeline.renderer(model).map(drop))?;
+                engine.catalog.models().iter().try_for_each(|model| pipeline.artist(model).map(drop))?;
             }
             let worker = thread::Builder::new().name(format!("worker-{number}"));
             let worker = worker.spawn(move || work(inbox, pipeline, batch));

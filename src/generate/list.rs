@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
-use strum::{VariantArray, VariantNames};
+use serde::{Serialize, Serializer};
+use strum::VariantNames;
 
 use crate::enhance::Pipeline;
 use crate::types::Finger;
@@ -14,8 +15,6 @@ use crate::types::Finger;
 pub trait Listable: Copy + PartialEq + FromStr + VariantNames + 'static {
     /// The keyword, which must stand alone.
     const KEYWORD: &str;
-    /// The list that it stands for.
-    const KEYWORD_MEANS: &[Self];
 
     /// Everything that may be written.
     fn words() -> Vec<&'static str> {
@@ -25,22 +24,34 @@ pub trait Listable: Copy + PartialEq + FromStr + VariantNames + 'static {
 
 impl Listable for Finger {
     const KEYWORD: &str = "all";
-    const KEYWORD_MEANS: &[Finger] = <Finger as VariantArray>::VARIANTS;
 }
 
 impl Listable for Pipeline {
     const KEYWORD: &str = "none";
-    const KEYWORD_MEANS: &[Pipeline] = &[];
 }
 
-/// Distinct words, in the order of their first mention.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
-pub struct List<T>(pub(super) Vec<T>);
+/// A list, or the keyword that stands for one.
+#[derive(Debug, Clone, PartialEq)]
+pub enum List<T> {
+    /// Distinct words, in the order of their first mention.
+    Of(Vec<T>),
+    /// [`Listable::KEYWORD`], whose meaning may depend on the model.
+    Keyword,
+}
+
+impl<T: Listable + Serialize> Serialize for List<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            List::Of(items) => items.serialize(serializer),
+            List::Keyword => [T::KEYWORD].serialize(serializer),
+        }
+    }
+}
 
 impl<T: Listable> List<T> {
     fn from_words(words: &[&str]) -> Result<List<T>, String> {
         if words == [T::KEYWORD] {
-            return Ok(List(T::KEYWORD_MEANS.to_vec()));
+            return Ok(List::Keyword);
         }
         let mut items = Vec::new();
         for &word in words {
@@ -52,7 +63,7 @@ impl<T: Listable> List<T> {
                 items.push(item);
             }
         }
-        Ok(List(items))
+        Ok(List::Of(items))
     }
 }
 
@@ -100,7 +111,7 @@ mod tests {
 
     #[test]
     fn commas_and_arrays_mean_the_same() {
-        let expected = List(vec![Finger::LeftRing, Finger::RightThumb]);
+        let expected = List::Of(vec![Finger::LeftRing, Finger::RightThumb]);
         assert_eq!("left_ring, right_thumb,left_ring".parse(), Ok(expected.clone()));
         assert_eq!(
             serde_json::from_str::<List<Finger>>(r#"["left_ring", "right_thumb"]"#).unwrap(),
@@ -110,8 +121,8 @@ mod tests {
 
     #[test]
     fn keywords_stand_alone() {
-        assert_eq!("all".parse::<List<Finger>>().unwrap().0, Finger::ALL);
-        assert_eq!("none".parse::<List<Pipeline>>().unwrap().0, []);
+        assert_eq!("all".parse::<List<Finger>>(), Ok(List::Keyword));
+        assert_eq!("none".parse::<List<Pipeline>>(), Ok(List::Keyword));
         assert_eq!("clahe,none".parse::<List<Pipeline>>(), Err("`none` must stand alone".into()));
         assert!("none".parse::<List<Finger>>().is_err() && "".parse::<List<Finger>>().is_err());
     }

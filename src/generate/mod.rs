@@ -9,11 +9,13 @@
 //! threads, which run `pipeline::Pipeline::make`, and streams the results back in order.
 //! [`Enhancer`] is the short path for a user's own photo.
 
+mod artist;
 mod cache;
 mod dataset;
 mod engine;
 mod fingertips;
 mod list;
+mod mask;
 mod options;
 mod pipeline;
 mod queue;

@@ -32,7 +32,7 @@ pub struct Options {
     /// How many people, from `seed` upwards. Default: 1.
     #[arg(long)]
     pub count: Option<u32>,
-    /// Fingers such as `right_thumb` and `left_little`, or `all`. Default: `right_index`.
+    /// Fingers such as `right_thumb` and `left_little`, or `all` that the model knows. Default: `right_index`.
     #[arg(long)]
     #[schema(value_type = Option<Vec<String>>, min_items = 1)]
     pub fingers: Option<List<Finger>>,
@@ -54,7 +54,7 @@ pub struct Options {
     /// Photos only: a step on the Monk scale, 1 to 10. Default: the person's own.
     #[arg(long)]
     pub skin_tone: Option<u64>,
-    /// Latent models only: the truncation psi.
+    /// Latent models only: the truncation psi, 0 to 2. Below 1 it trades variety for quality. Default: 1.
     #[arg(long)]
     pub truncation: Option<f32>,
     /// Processed versions to add: any of `grayscale`, `clahe` and `clahe_denoise`, or `none`.
@@ -101,6 +101,8 @@ impl Options {
     pub const IMPRESSIONS: RangeInclusive<u32> = 1..=1_000_000;
     /// The values of `first_impression`. The last impression's number still fits a signed 32-bit integer.
     pub const FIRST_IMPRESSIONS: RangeInclusive<u32> = 0..=1_000_000_000;
+    /// The values of `truncation`: from the average picture to twice the distance from it.
+    pub const TRUNCATIONS: RangeInclusive<f32> = 0.0..=2.0;
 
     /// Every option's name.
     pub fn names() -> Vec<String> {
@@ -120,6 +122,7 @@ impl Options {
             entry("impressions", Options::IMPRESSIONS),
             entry("first_impression", Options::FIRST_IMPRESSIONS),
             entry("skin_tone", lightest..=darkest),
+            entry("truncation", Options::TRUNCATIONS),
             entry("clahe_clip", Settings::CLIP_RANGE),
             entry("clahe_tiles", Settings::TILES_RANGE),
         ];

@@ -1,20 +1,14 @@
-//! Making samples: grow the finger, capture it, render it, enhance it, encode it.
+//! Making samples: draw the picture, enhance it, encode it.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
 
-use bytes::Bytes;
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
-use image::DynamicImage;
-
+use super::artist::{Artist, Drawing, Order};
 use super::fingertips::Fingertips;
-use super::{Facts, Frame, GenerateError, Recipe, Sample, SampleId, Variant};
-use crate::capture::{self, Capture, Shot};
+use super::{GenerateError, Recipe, Sample, Variant};
 use crate::enhance;
 use crate::formats::{self, FormatError, Metadata};
-use crate::identity::Fingertip;
-use crate::runtime::{Model, Renderer, Runtime};
+use crate::runtime::{Model, Runtime};
 
 /// One worker's means of making samples.
 pub(super) struct Pipeline {
@@ -22,109 +16,58 @@ pub(super) struct Pipeline {
     batch: usize,
     fingertips: Fingertips,
     /// By model name. Each is opened when it is first needed.
-    renderers: HashMap<String, Renderer>,
+    artists: HashMap<String, Artist>,
 }
 
 impl Pipeline {
     pub fn new(runtime: Runtime, batch: usize, fingertips: Fingertips) -> Pipeline {
-        Pipeline { runtime, batch, fingertips, renderers: HashMap::new() }
+        Pipeline { runtime, batch, fingertips, artists: HashMap::new() }
     }
 
-    /// Makes from one sample up to a batch of them. Their recipes share a model and a frame.
-    pub fn make(&mut self, orders: &[(&Recipe, SampleId)]) -> Result<Vec<Sample>, GenerateError> {
-        let Recipe { model, frame, .. } = orders[0].0;
-        let fingertips: Vec<Arc<Fingertip>> = orders
-            .iter()
-            .map(|(recipe, id)| self.fingertips.grow(id.seed, id.finger, recipe.pattern))
-            .collect();
-        let captures: Vec<Capture> = orders
-            .iter()
-            .zip(&fingertips)
-            .map(|(&(recipe, id), fingertip)| take(fingertip, recipe, id))
-            .collect();
-        let pictures = self.renderer(model)?.render(frame.rendered_side(), &captures);
-        let pictures = pictures.map_err(|cause| GenerateError::of(model, cause))?;
-
-        let mut samples = Vec::with_capacity(orders.len());
-        for (((&(recipe, id), fingertip), capture), picture) in
-            orders.iter().zip(fingertips).zip(captures).zip(pictures)
-        {
-            let raw = shrink(picture, frame.side());
-            let images =
-                files(&raw, &capture, recipe, id).map_err(|cause| GenerateError::of(model, cause))?;
-            let facts = Facts {
-                id,
-                width: raw.width(),
-                height: raw.height(),
-                ppi: frame.ppi(),
-                pattern: fingertip.pattern,
-                skin_tone: capture.skin_tone,
-                conditions: capture.conditions,
-            };
-            samples.push(Sample { facts, images });
-        }
-        Ok(samples)
+    /// Makes from one sample up to a batch of them. Their recipes batch with each other.
+    pub fn make(&mut self, orders: &[Order]) -> Result<Vec<Sample>, GenerateError> {
+        let model = &orders[0].0.model;
+        let drawings = self.artist(model)?.draw(orders).map_err(|cause| GenerateError::of(model, cause))?;
+        let samples = orders.iter().zip(drawings).map(|((recipe, _), drawing)| finish(drawing, recipe));
+        samples.collect::<Result<_, _>>().map_err(|cause| GenerateError::of(model, cause))
     }
 
-    /// The model's renderer, opened if this is its first use.
-    pub fn renderer(&mut self, model: &Model) -> Result<&mut Renderer, GenerateError> {
-        Ok(match self.renderers.entry(model.card.name.clone()) {
+    /// The model, opened if this is its first use.
+    pub fn artist(&mut self, model: &Model) -> Result<&mut Artist, GenerateError> {
+        Ok(match self.artists.entry(model.card.name.clone()) {
             Entry::Occupied(open) => open.into_mut(),
             Entry::Vacant(place) => {
-                let renderer = Renderer::new(&self.runtime, model, self.batch);
-                place.insert(renderer.map_err(|cause| GenerateError::of(model, cause))?)
+                let artist = Artist::new(&self.runtime, model, self.batch, &self.fingertips);
+                place.insert(artist.map_err(|cause| GenerateError::of(model, cause))?)
             }
         })
     }
 }
 
-/// Presses or photographs the finger.
-fn take(fingertip: &Fingertip, recipe: &Recipe, id: SampleId) -> Capture {
-    let Recipe { quality, skin_tone, .. } = *recipe;
-    let shot = Shot { impression: id.impression, quality, skin_tone, fixed: recipe.fixed.clone() };
-    match recipe.frame {
-        Frame::Print(size) => capture::print(fingertip, &shot, size),
-        Frame::Photo => capture::photo(fingertip, &shot),
-    }
-}
-
-/// At 200 ppi a ridge period is under four pixels, and Lanczos keeps more of it than softer filters do.
-/// The 8-bit resizer sums in integers, so its result does not depend on the SIMD width.
-fn shrink(picture: DynamicImage, side: u32) -> DynamicImage {
-    if picture.width() == side {
-        return picture;
-    }
-    let mut small = DynamicImage::new(side, side, picture.color());
-    let lanczos = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Lanczos3));
-    Resizer::new().resize(&picture, &mut small, &lanczos).expect("both images have one pixel type");
-    small
-}
-
-/// Each variant as an image file, which says what it is.
-fn files(
-    raw: &DynamicImage,
-    capture: &Capture,
-    recipe: &Recipe,
-    id: SampleId,
-) -> Result<Vec<(Variant, Bytes)>, FormatError> {
+/// Makes each variant into an image file, which says what it is.
+fn finish(Drawing { raw, mask, facts }: Drawing, recipe: &Recipe) -> Result<Sample, FormatError> {
     let Model { card, version, .. } = &*recipe.model;
+    // No real print goes into a guided identity. A latent model could repeat one that it was trained on.
+    let origin = if recipe.is_guided() { ", of no real person" } else { "" };
+    let (id, finger) = (facts.id, facts.id.finger.map_or("unknown".into(), |finger| finger.to_string()));
     let comment = format!(
-        "Synthetic {}, of no real person. generator=ridgesmith model={} model_version={version} seed={} finger={} impression={}",
-        card.modality, card.name, id.seed, id.finger, id.impression
+        "Synthetic {}{origin}. generator=ridgesmith model={} model_version={version} seed={} finger={finger} impression={}",
+        card.modality, card.name, id.seed, id.impression
     );
-    let metadata = Metadata { ppi: Some(recipe.frame.ppi()), comment: Some(comment) };
+    let metadata = Metadata { ppi: facts.ppi, comment: Some(comment) };
+    let mask = || mask.as_ref().expect("a drawing has the mask that its variants need");
     let file = |&variant: &Variant| {
         let image = match variant {
-            Variant::Raw => raw,
-            Variant::Mask => &capture.mask.clone().into(),
+            Variant::Raw => &raw,
+            Variant::Mask => &mask().clone().into(),
             Variant::Enhanced(pipeline) => {
-                &enhance::apply(raw, &capture.mask, card.modality, pipeline, &recipe.settings).into()
+                &enhance::apply(&raw, mask(), card.modality, pipeline, &recipe.settings).into()
             }
         };
         // Boxing drops the encoder's spare capacity, which a cache would hold without counting it.
         Ok((variant, formats::encode(image, recipe.format, &metadata)?.into_boxed_slice().into()))
     };
-    recipe.variants.iter().map(file).collect()
+    Ok(Sample { facts, images: recipe.variants.iter().map(file).collect::<Result<_, FormatError>>()? })
 }
 
 #[cfg(test)]

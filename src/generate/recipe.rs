@@ -12,6 +12,7 @@ use super::{OptionError, Options};
 use crate::capture::{Condition, Conditions, PHOTO_SIDE};
 use crate::enhance::{Pipeline, Settings};
 use crate::formats::Format;
+use crate::onnx::{Card, Generator};
 use crate::runtime::{Catalog, Model};
 use crate::types::{Modality, Pattern, Ppi, PrintSize, Quality, SkinTone};
 
@@ -59,21 +60,34 @@ impl fmt::Display for Variant {
     }
 }
 
-/// The kind and the size of a picture. All are square.
+/// The kind and the size of a picture.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Frame {
     /// A contact print.
     Print(PrintSize),
     /// A fingerphoto.
     Photo,
+    /// Whatever a latent model draws.
+    Latent {
+        /// The longer side, in pixels.
+        side: u32,
+        /// The resolution, if the model knows it.
+        ppi: Option<Ppi>,
+    },
 }
 
 impl Frame {
     /// The sizes that `size` can name, the default first.
     pub const PRINT_SIZES: [PrintSize; 2] = [PrintSize::Small, PrintSize::Full];
 
-    fn new(modality: Modality, size: Option<u32>) -> Result<Frame, OptionError> {
-        if modality == Modality::Fingerphoto {
+    fn new(card: &Card, size: Option<u32>) -> Result<Frame, OptionError> {
+        if let Generator::Latent { side, ppi, .. } = card.generator {
+            if size.is_some_and(|size| size != side) {
+                return Err(OptionError::new("size", format!("{} draws only at {side}", card.name)));
+            }
+            return Ok(Frame::Latent { side, ppi: ppi.map(Ppi) });
+        }
+        if card.modality == Modality::Fingerphoto {
             return Ok(Frame::Photo);
         }
         let [small, full] = Frame::PRINT_SIZES.map(PrintSize::side);
@@ -86,6 +100,7 @@ impl Frame {
         match self {
             Frame::Print(size) => size.side(),
             Frame::Photo => PHOTO_SIDE as u32,
+            Frame::Latent { side, .. } => side,
         }
     }
 
@@ -93,15 +108,16 @@ impl Frame {
     pub fn rendered_side(self) -> usize {
         match self {
             Frame::Print(size) => size.rendered_side(),
-            Frame::Photo => PHOTO_SIDE,
+            _ => self.side() as usize,
         }
     }
 
-    /// The resolution of the finished image.
-    pub fn ppi(self) -> Ppi {
+    /// The resolution of the finished image, if it is known.
+    pub fn ppi(self) -> Option<Ppi> {
         match self {
-            Frame::Print(size) => size.ppi(),
-            Frame::Photo => Ppi::STANDARD,
+            Frame::Print(size) => Some(size.ppi()),
+            Frame::Photo => Some(Ppi::STANDARD),
+            Frame::Latent { ppi, .. } => ppi,
         }
     }
 }
@@ -122,6 +138,8 @@ pub struct Recipe {
     pub skin_tone: Option<SkinTone>,
     /// The capture conditions that are not drawn.
     pub fixed: Conditions,
+    /// The psi, if the model has truncation.
+    pub truncation: Option<f32>,
     /// The images of each sample, in order.
     pub variants: Vec<Variant>,
     /// The settings of the enhanced variants.
@@ -131,20 +149,25 @@ pub struct Recipe {
 }
 
 impl Recipe {
+    /// The psi that leaves a model's whole variety.
+    pub(super) const NO_TRUNCATION: f32 = 1.0;
+
     pub(super) fn new(
         modality: Modality,
         options: &Options,
         variants: Vec<Variant>,
         catalog: &Catalog,
     ) -> Result<Recipe, OptionError> {
-        // JSON has no word for NaN or infinity, so `pick_model` would take them for options left out.
-        if options.truncation.is_some_and(|psi| !psi.is_finite()) {
-            return Err(OptionError::new("truncation", "must be a finite number"));
-        }
+        // First, because JSON has no word for NaN or infinity, so `pick_model` would take them for left out.
+        let psi =
+            within("truncation", options.truncation.unwrap_or(Recipe::NO_TRUNCATION), Options::TRUNCATIONS)?;
+        let model = options.pick_model(modality, catalog)?;
         let skin_tone = options.skin_tone.map(SkinTone::try_from).transpose();
         Ok(Recipe {
-            model: options.pick_model(modality, catalog)?,
-            frame: Frame::new(modality, options.size)?,
+            frame: Frame::new(&model.card, options.size)?,
+            truncation: matches!(model.card.generator, Generator::Latent { truncation: true, .. })
+                .then_some(psi),
+            model,
             pattern: options.pattern,
             quality: options.quality.unwrap_or_default(),
             skin_tone: skin_tone.map_err(|reason| OptionError::new("skin_tone", reason))?,
@@ -155,9 +178,16 @@ impl Recipe {
         })
     }
 
+    /// Whether the model is a guided one, and so knows identities and capture conditions.
+    pub(super) fn is_guided(&self) -> bool {
+        self.model.card.generator == Generator::Guided
+    }
+
     /// Whether samples of both recipes can go through the network together.
     pub(super) fn batches_with(&self, other: &Recipe) -> bool {
-        Arc::ptr_eq(&self.model, &other.model) && self.frame == other.frame
+        Arc::ptr_eq(&self.model, &other.model)
+            && self.frame == other.frame
+            && self.truncation == other.truncation
     }
 }
 

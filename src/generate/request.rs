@@ -7,8 +7,8 @@ use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Map, Value};
 
-use super::validate::{use_clahe, within};
-use super::{Frame, List, OptionError, Options, Recipe, SampleId, Variant};
+use super::validate::{fingers, impression_option, use_clahe, within};
+use super::{List, OptionError, Options, Recipe, SampleId, Variant};
 use crate::enhance::Pipeline;
 use crate::runtime::Catalog;
 use crate::types::{Finger, Modality, Seed};
@@ -21,33 +21,32 @@ const DRAWN_SEEDS: u64 = 100_000_000_000_000;
 pub struct Request {
     recipe: Arc<Recipe>,
     seeds: Range<u64>,
-    fingers: Vec<Finger>,
+    fingers: Vec<Option<Finger>>,
     impressions: Range<u32>,
     given: Options,
 }
 
 impl Request {
-    /// The finger that a request gets if it names none.
-    pub const DEFAULT_FINGER: Finger = Finger::RightIndex;
-
     /// Validates the options of a batch or a dataset, and draws a seed if they have none.
     pub fn new(modality: Modality, options: Options, catalog: &Catalog) -> Result<Request, OptionError> {
         let pipelines = match (&options.enhance, modality) {
-            (Some(List(pipelines)), _) => pipelines.clone(),
-            (None, Modality::Fingerprint) => vec![],
+            (Some(List::Of(pipelines)), _) => pipelines.clone(),
+            (Some(List::Keyword), _) | (None, Modality::Fingerprint) => vec![],
             (None, Modality::Fingerphoto) => vec![Pipeline::Clahe],
         };
         let variants = [Variant::Raw].into_iter().chain(pipelines.iter().copied().map(Variant::Enhanced));
         let recipe = Recipe::new(modality, &options, variants.collect(), catalog)?;
         options.tuning().check_used_by(&pipelines)?;
 
-        let fingers = options.fingers.clone().map_or(vec![Request::DEFAULT_FINGER], |list| list.0);
-        if fingers.is_empty() {
-            return Err(OptionError::new("fingers", "must name at least one finger"));
-        }
-        let first =
-            within("first_impression", options.first_impression.unwrap_or(0), Options::FIRST_IMPRESSIONS)?;
-        let impressions = within("impressions", options.impressions.unwrap_or(1), Options::IMPRESSIONS)?;
+        let card = &recipe.model.card;
+        let fingers = fingers("fingers", options.fingers.as_ref(), card)?;
+        let first = impression_option(
+            "first_impression",
+            options.first_impression,
+            Options::FIRST_IMPRESSIONS,
+            card,
+        )?;
+        let impressions = impression_option("impressions", options.impressions, Options::IMPRESSIONS, card)?;
         let seeds = seeds(&options)?;
         Ok(Request {
             recipe: recipe.into(),
@@ -58,7 +57,8 @@ impl Request {
         })
     }
 
-    /// Validates the options of one image. Those that choose samples and variants are not read.
+    /// Validates the options of one image. Those that choose samples and variants are not read. An `id`
+    /// without a finger gets the default one.
     pub fn single(
         modality: Modality,
         options: Options,
@@ -66,11 +66,13 @@ impl Request {
         catalog: &Catalog,
     ) -> Result<Request, OptionError> {
         let last = Options::FIRST_IMPRESSIONS.end() + Options::IMPRESSIONS.end() - 1;
-        let impression = within("impression", id.impression, 0..=last)?;
+        let recipe = Recipe::new(modality, &options, vec![variant], catalog)?;
+        let (card, finger) = (&recipe.model.card, id.finger.map(|finger| List::Of(vec![finger])));
+        let impression = impression_option("impression", Some(id.impression), 0..=last, card)?;
         Ok(Request {
-            recipe: Recipe::new(modality, &options, vec![variant], catalog)?.into(),
+            fingers: fingers("finger", finger.as_ref(), card)?,
+            recipe: recipe.into(),
             seeds: id.seed.get()..id.seed.get() + 1,
-            fingers: vec![id.finger],
             impressions: impression..impression + 1,
             given: options,
         })
@@ -130,15 +132,16 @@ impl Request {
             model_version: Some(model.version.clone()),
             seed: Some(self.seeds.start),
             count: Some(self.people() as u32),
-            fingers: Some(List(self.fingers.clone())),
+            fingers: self.fingers.iter().copied().collect::<Option<_>>().map(List::Of),
             impressions: Some(self.impressions.len() as u32),
             first_impression: Some(self.impressions.start),
-            size: (*frame != Frame::Photo).then_some(frame.side()),
-            quality: Some(self.recipe.quality),
+            size: (model.card.modality == Modality::Fingerprint).then_some(frame.side()),
+            quality: self.recipe.is_guided().then_some(self.recipe.quality),
+            truncation: self.recipe.truncation,
             clahe_clip: use_clahe(&pipelines).then_some(settings.clahe_clip),
             clahe_tiles: use_clahe(&pipelines).then_some(settings.clahe_tiles),
-            mirror: (*frame == Frame::Photo).then_some(settings.mirror),
-            enhance: Some(List(pipelines)),
+            mirror: (model.card.modality == Modality::Fingerphoto).then_some(settings.mirror),
+            enhance: Some(List::Of(pipelines)),
             format: Some(self.recipe.format),
             ..self.given.clone()
         };
@@ -190,8 +193,8 @@ mod tests {
     }
 
     #[test]
-    fn every_published_range_is_the_one_that_is_enforced() {
-        for (name, [least, most]) in Options::ranges() {
+    fn every_range_of_a_guided_model_is_the_one_that_is_enforced() {
+        for (name, [least, most]) in Options::ranges().into_iter().filter(|(name, _)| name != "truncation") {
             let modality = if name == "distortion" { Modality::Fingerprint } else { Modality::Fingerphoto };
             let attempt = |value: &Value| {
                 request(modality, json!({&name: value})).map(drop).map_err(|error| error.field)

@@ -4,13 +4,17 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::Options;
 use super::list::unknown_word;
+use super::{List, Options};
 use crate::capture::Condition;
 use crate::enhance::{Pipeline, Settings};
 use crate::onnx::{Card, Generator};
 use crate::runtime::{Catalog, Model};
-use crate::types::Modality;
+use crate::types::{Finger, Modality};
+
+/// The finger that a request gets if it names none, and the model knows it.
+const DEFAULT_FINGER: Finger = Finger::RightIndex;
+const NO_CLASSES: &str = "has no finger classes";
 
 /// An option that is out of range, or that cannot be honoured.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -34,7 +38,11 @@ impl OptionError {
 impl Options {
     /// The names of the options that a model honours.
     pub fn honoured_by(card: &Card) -> Vec<String> {
-        Options::names().into_iter().filter(|name| refusal(name, card).is_none()).collect()
+        // A latent model accepts these, but only at the one value that it has anyway.
+        let is_fixed = |name: &str| {
+            card.generator != Generator::Guided && ["impressions", "first_impression", "size"].contains(&name)
+        };
+        Options::names().into_iter().filter(|name| refusal(name, card).is_none() && !is_fixed(name)).collect()
     }
 
     /// The model that the options ask for, provided that it honours them all.
@@ -64,15 +72,66 @@ impl Options {
     }
 }
 
+/// The fingers that a request gets from a model: those in the list, or else the default. A model without
+/// classes has one finger, which is unknown. `field` is the option that holds the list.
+pub(super) fn fingers(
+    field: &str,
+    list: Option<&List<Finger>>,
+    card: &Card,
+) -> Result<Vec<Option<Finger>>, OptionError> {
+    let mut known = card.generator.classes().to_vec();
+    known.sort();
+    let refuse = |reason: &str| Err(OptionError::new(field, format!("{} {reason}", card.name)));
+    match list {
+        None => Ok(vec![known.iter().find(|&&finger| finger == DEFAULT_FINGER).or(known.first()).copied()]),
+        Some(_) if known.is_empty() => refuse(NO_CLASSES),
+        Some(List::Keyword) => Ok(known.into_iter().map(Some).collect()),
+        Some(List::Of(named)) if named.is_empty() => {
+            Err(OptionError::new(field, "must name at least one finger"))
+        }
+        Some(List::Of(named)) if named.iter().all(|finger| known.contains(finger)) => {
+            Ok(named.iter().copied().map(Some).collect())
+        }
+        Some(List::Of(_)) => refuse(&format!(
+            "knows only {}",
+            known.iter().map(Finger::to_string).collect::<Vec<_>>().join(", ")
+        )),
+    }
+}
+
+/// An option about impressions, within its range. A latent model allows only the range's start.
+pub(super) fn impression_option(
+    field: &str,
+    value: Option<u32>,
+    range: RangeInclusive<u32>,
+    card: &Card,
+) -> Result<u32, OptionError> {
+    let default = *range.start();
+    let value = within(field, value.unwrap_or(default), range)?;
+    if value != default && card.generator != Generator::Guided {
+        let reason =
+            format!("must be {default}: {} is a latent model, and cannot draw a finger twice", card.name);
+        return Err(OptionError::new(field, reason));
+    }
+    Ok(value)
+}
+
 /// Why a model cannot honour an option, if it cannot.
 fn refusal(option: &str, card: &Card) -> Option<&'static str> {
-    let applies = match option {
-        "truncation" => {
-            return match card.generator {
-                Generator::Guided => Some("is a guided model, and this option is for latent ones"),
-                Generator::Latent { truncation, .. } => (!truncation).then_some("has no truncation"),
-            };
+    if let Generator::Latent { classes, truncation, .. } = &card.generator {
+        match option {
+            "truncation" => return (!truncation).then_some("has no truncation: its graph takes no `psi`"),
+            "fingers" if classes.is_empty() => return Some(NO_CLASSES),
+            _ if ["pattern", "quality", "skin_tone"].contains(&option)
+                || option.parse::<Condition>().is_ok() =>
+            {
+                return Some("is a latent model, and this option is for guided ones");
+            }
+            _ => {}
         }
+    }
+    let applies = match option {
+        "truncation" => return Some("is a guided model, and this option is for latent ones"),
         "size" => card.modality == Modality::Fingerprint,
         "skin_tone" | "mirror" => card.modality == Modality::Fingerphoto,
         other => other.parse().ok().is_none_or(|condition: Condition| condition.applies_to(card.modality)),

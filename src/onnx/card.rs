@@ -49,7 +49,7 @@ pub enum Generator {
     Latent {
         /// The length of `z`.
         z: usize,
-        /// The picture's width and height, in pixels.
+        /// The picture's width and height in pixels, or the longer of the two if they differ.
         side: u32,
         /// The finger that each place in the one-hot `c` stands for. Empty if the graph takes no `c`.
         classes: Vec<Finger>,
@@ -58,6 +58,16 @@ pub enum Generator {
         /// The pictures' resolution in pixels per inch, where it is known.
         ppi: Option<u32>,
     },
+}
+
+impl Generator {
+    /// The fingers that it can be asked for.
+    pub fn classes(&self) -> &[Finger] {
+        match self {
+            Generator::Guided => Finger::ALL,
+            Generator::Latent { classes, .. } => classes,
+        }
+    }
 }
 
 /// Refuses a model name that would need quoting in a URL, a header, a file name or a CSV file.

@@ -1,6 +1,5 @@
 //! The models that a process can serve: those in the binary, and those in the user's folder.
 
-use std::borrow::Cow;
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -47,7 +46,7 @@ impl Catalog {
     }
 
     fn add(&mut self, path: &Path) -> Result<(), Box<dyn Error>> {
-        let mut model = Model::parse(Cow::Owned(fs::read(path)?))?;
+        let mut model = Model::read(path)?;
         // A retrained preset may carry the name of the shipped model, which it must not displace.
         if self.named(&model.card.name).is_some() {
             model.card.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();

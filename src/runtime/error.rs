@@ -27,8 +27,11 @@ pub enum RuntimeError {
     /// ONNX Runtime refused a graph or its inputs.
     #[error("ONNX Runtime: {0}")]
     Ort(String),
+    /// A graph's picture has holes in it.
+    #[error("its `image` holds NaN")]
+    NotANumber,
     /// A graph ran, but its output is not the picture that its card promises.
-    #[error("the graph returns the shape {found:?} instead of {expected:?}")]
+    #[error("its `image` has the shape {found:?} instead of {expected:?}")]
     Shape {
         /// What its inputs call for.
         expected: [usize; 4],

@@ -5,11 +5,16 @@
 //! thread then opens a [`Session`] of its own for each [`Model`] in the [`Catalog`].
 
 mod catalog;
+mod contract;
 mod device;
 mod error;
+mod foreign;
 mod install;
+mod latent;
 mod library;
 mod model;
+mod outline;
+mod pixels;
 mod renderer;
 mod session;
 
@@ -17,6 +22,7 @@ pub use catalog::Catalog;
 pub use device::Device;
 pub use error::RuntimeError;
 pub use install::Bundle;
+pub use latent::{LatentRenderer, latent_vector};
 pub use model::{Model, ModelError};
 pub use renderer::Renderer;
 pub use session::{Input, Output, Runtime, Session};

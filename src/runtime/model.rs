@@ -1,20 +1,28 @@
 //! One servable model: its graph, its card and its version.
 
 use std::borrow::Cow;
-use std::fmt;
-use std::path::PathBuf;
+use std::error::Error;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, fs};
 
 use prost::Message;
 use sha2::{Digest, Sha256};
 
+use super::contract::{PictureShape, Signature, picture_shape};
+use super::foreign::CardFile;
+use super::outline::Outline;
+use super::{Runtime, latent};
 use crate::capture::REVISION;
-use crate::onnx::{Card, read_card};
+use crate::onnx::{Card, CardError, Generator, read_card};
 
 /// The first of each modality is its default.
-const SHIPPED: [&[u8]; 2] =
-    [include_bytes!("../../models/guided-print.onnx"), include_bytes!("../../models/guided-photo.onnx")];
+const SHIPPED: &[&[u8]] =
+    &[include_bytes!("../../models/guided-print.onnx"), include_bytes!("../../models/guided-photo.onnx")];
 /// 48 bits of hash tell apart far more models than anyone will train.
 const VERSION_BYTES: usize = 6;
+/// Goes up whenever a change to `z`, or to the masks from pixels, changes what a latent model's seed gives.
+const LATENT_REVISION: u32 = 1;
 
 /// A model file, or a folder of them, that cannot be served.
 #[derive(Debug, thiserror::Error)]
@@ -32,7 +40,16 @@ pub struct Model {
     pub card: Card,
     /// Changes whenever the weights or the code change what a seed gives.
     pub version: String,
-    pub(super) onnx: Cow<'static, [u8]>,
+    pub(super) files: Files,
+    /// What a latent model's graph takes and returns.
+    pub(super) latent: Option<(Signature, PictureShape)>,
+}
+
+/// A model's bytes. They are read once, so a file that changes later cannot belie the version.
+pub(super) struct Files {
+    pub onnx: Cow<'static, [u8]>,
+    /// The files that the graph keeps its weights in, by name, as PyTorch's exporter does by default.
+    pub weights: Vec<(String, Arc<[u8]>)>,
 }
 
 /// The one field of ONNX's `ModelProto` that decides the pixels. Rewording a card keeps the version.
@@ -45,15 +62,67 @@ struct GraphAndWeights {
 impl Model {
     /// The models inside the binary.
     pub(super) fn shipped() -> impl Iterator<Item = Model> {
-        SHIPPED.into_iter().map(|onnx| Model::parse(Cow::Borrowed(onnx)).expect("shipped models have cards"))
+        let parse = |&onnx| Model::parse(Cow::Borrowed(onnx), Path::new(""), &CardFile::default());
+        SHIPPED.iter().map(move |onnx| parse(onnx).expect("shipped models are sound"))
     }
 
-    /// Reads the card, and works out the version.
-    pub(super) fn parse(onnx: Cow<'static, [u8]>) -> Result<Model, Box<dyn std::error::Error>> {
-        let card = read_card(&onnx)?;
-        let hash = Sha256::digest(GraphAndWeights::decode(&*onnx)?.graph);
-        Ok(Model { card, version: format!("{}-r{REVISION}", hex::encode(&hash[..VERSION_BYTES])), onnx })
+    /// Reads a model's file, and those beside it that belong to it.
+    pub(super) fn read(path: &Path) -> Result<Model, Box<dyn Error>> {
+        Model::parse(fs::read(path)?.into(), path.parent().unwrap_or(path), &CardFile::beside(path)?)
     }
+
+    /// Settles the card, checks a latent graph against it, and works out the version.
+    fn parse(onnx: Cow<'static, [u8]>, folder: &Path, beside: &CardFile) -> Result<Model, Box<dyn Error>> {
+        let own_card = match read_card(&onnx) {
+            Err(CardError::Missing) => None,
+            card => Some(beside.amend(card?)?),
+        };
+        let graph = GraphAndWeights::decode(&*onnx)?.graph;
+        let (outline, mut hash) = (Outline::read(&graph)?, Sha256::new_with_prefix(graph));
+        let weights = outline.weight_files.iter().map(|name| Ok((name.clone(), weight_file(folder, name)?)));
+        let files = Files { onnx, weights: weights.collect::<Result<_, String>>()? };
+        files.weights.iter().for_each(|(_, bytes)| hash.update(bytes));
+
+        let (card, latent, revision) = match own_card {
+            Some(card) if card.generator == Generator::Guided => (card, None, REVISION),
+            card => {
+                let (card, signature, picture) = fit_latent(card, beside, &outline, &files)?;
+                // The order of the classes, the modality and the resolution all change a seed's files.
+                hash.update(serde_json::to_vec(&(card.modality, &card.generator))?);
+                (card, Some((signature, picture)), LATENT_REVISION)
+            }
+        };
+        let version = format!("{}-r{revision}", hex::encode(&hash.finalize()[..VERSION_BYTES]));
+        Ok(Model { card, version, files, latent })
+    }
+}
+
+/// A latent model's card and shapes, provided that they agree with each other and with the contract.
+fn fit_latent(
+    card: Option<Card>,
+    beside: &CardFile,
+    graph: &Outline,
+    files: &Files,
+) -> Result<(Card, Signature, PictureShape), String> {
+    let stated = match card.as_ref().map(|card| &card.generator) {
+        Some(Generator::Latent { z, classes, .. }) => [Some(*z), Some(classes.len())],
+        _ => beside.lengths(),
+    };
+    let signature = Signature::of(graph, stated)?;
+    let measure = || latent::output_shape(Runtime::for_inspection()?.open(files)?, signature);
+    let picture = picture_shape(graph, || measure().map_err(|cause| cause.to_string()))?;
+    let card = card.map_or_else(|| beside.complete(signature, picture), Ok)?;
+    signature.check_card(&card.generator, graph, picture)?;
+    Ok((card, signature, picture))
+}
+
+fn weight_file(folder: &Path, name: &str) -> Result<Arc<[u8]>, String> {
+    if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Err(format!("its weights are in {name:?}, outside its folder"));
+    }
+    fs::read(folder.join(name))
+        .map(Arc::from)
+        .map_err(|cause| format!("its weights are in {name:?}: {cause}"))
 }
 
 /// The name and the version, which together identify a model.

@@ -5,6 +5,7 @@ use ort::ep::cuda::ConvAlgorithmSearch;
 use ort::session::builder::SessionBuilder;
 use ort::value::TensorRef;
 
+use super::model::Files;
 use super::{Device, Model, Renderer, RuntimeError, library};
 
 /// ONNX Runtime, loaded and bound to a device.
@@ -38,6 +39,20 @@ impl Runtime {
     /// Prepares an ONNX graph to run on the calling thread alone.
     pub fn session(&self, onnx_bytes: &[u8]) -> Result<Session, RuntimeError> {
         Ok(Session(self.builder()?.commit_from_memory(onnx_bytes)?))
+    }
+
+    /// The CPU, for a look at a graph before a device is chosen. The library that it loads suits any device.
+    pub(super) fn for_inspection() -> Result<Runtime, RuntimeError> {
+        Ok(Runtime { environment: library::environment(Device::Auto)?, gpu: None })
+    }
+
+    /// As [`session`](Self::session), for a graph that may keep its weights in other files.
+    pub(super) fn open(&self, files: &Files) -> Result<Session, RuntimeError> {
+        let mut builder = self.builder()?;
+        for (name, bytes) in &files.weights {
+            builder = builder.with_external_initializer_file_in_memory(name, bytes.clone())?;
+        }
+        Ok(Session(builder.commit_from_memory(&files.onnx)?))
     }
 
     fn on_gpu(&self, number: u8) -> Result<Runtime, RuntimeError> {

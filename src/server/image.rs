@@ -76,8 +76,7 @@ async fn image(
     let pick: Pick = query.split_off(&["finger", "impression", "variant"]).parse()?;
     let for_batches = "is for batches; the path, `finger`, `impression` and `variant` pick one image";
     query.split_off(BATCH_OPTIONS).refuse(for_batches)?;
-    let finger = pick.finger.unwrap_or(Request::DEFAULT_FINGER);
-    let id = SampleId { seed, finger, impression: pick.impression.unwrap_or(0) };
+    let id = SampleId { seed, finger: pick.finger, impression: pick.impression.unwrap_or(0) };
     let wanted = (id, pick.variant.unwrap_or_default());
     let request = Request::single(modality, query.parse()?, wanted, service.engine.catalog())?;
 
@@ -85,7 +84,10 @@ async fn image(
     let format = request.recipe().format;
     let headers = [
         (header::CONTENT_TYPE, format.media_type().to_owned()),
-        (header::CONTENT_DISPOSITION, format!("inline; filename=\"{id}.{}\"", format.extension())),
+        (
+            header::CONTENT_DISPOSITION,
+            format!("inline; filename=\"{}.{}\"", sample.facts.id, format.extension()),
+        ),
         (
             HeaderName::from_static(FACTS_HEADER),
             serde_json::to_string(&sample.facts).map_err(Problem::internal)?,

@@ -16,7 +16,12 @@ fn print_model(name: &str, draw: impl Fn(&mut Graph, &Value, &Value) -> Value) -
     let noise = graph.input("noise", &shape(NOISE_CHANNELS, ["rows", "columns"]));
     let image = draw(&mut graph, &fine, &noise);
     graph.output("image", &["batch", "channels", "height", "width"].map(Axis::Free), &image);
-    graph.into_model(&Card {
+    graph.into_model(&card(name))
+}
+
+/// The card of a guided print model.
+pub fn card(name: &str) -> Card {
+    Card {
         format: MODEL_FORMAT,
         name: name.into(),
         modality: Modality::Fingerprint,
@@ -27,7 +32,7 @@ fn print_model(name: &str, draw: impl Fn(&mut Graph, &Value, &Value) -> Value) -
         command: "None.".into(),
         figures: Default::default(),
         limits: vec![],
-    })
+    }
 }
 
 fn gather(graph: &mut Graph, from: &Value, indices: &Value, axis: i64) -> Value {
