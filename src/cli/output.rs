@@ -1,7 +1,7 @@
 //! Where commands write. Nothing here replaces a file that exists.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -68,12 +68,20 @@ impl Sink for Output {
     fn add(&mut self, name: &str, contents: &[u8]) -> io::Result<()> {
         match self {
             Output::Zip(_, zip) => zip.add(name, contents),
-            Output::Folder(folder) => {
-                let path = folder.join(name);
-                fs::create_dir_all(path.parent().unwrap_or(folder))?;
-                // A full disk must not leave half a file, least of all half a `metadata.csv`.
-                File::create_new(&path)?.write_all(contents).inspect_err(|_| _ = fs::remove_file(&path))
-            }
+            Output::Folder(folder) => write_new(&folder.join(name), contents),
         }
     }
+
+    fn add_from(&mut self, name: &str, length: u64, contents: &mut dyn Read) -> io::Result<()> {
+        match self {
+            Output::Zip(_, zip) => zip.add_from(name, length, contents),
+            Output::Folder(folder) => write_new(&folder.join(name), contents),
+        }
+    }
+}
+
+fn write_new(path: &Path, mut contents: impl Read) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    // A full disk must not leave half a file, least of all half a `metadata.csv`.
+    io::copy(&mut contents, &mut File::create_new(path)?).map(drop).inspect_err(|_| _ = fs::remove_file(path))
 }

@@ -10,7 +10,7 @@ mod zip_stream;
 use image::DynamicImage;
 
 pub use decode::{MAX_PIXELS, decode};
-pub use zip_stream::ZipStream;
+pub use zip_stream::{ZipStream, spool};
 
 use crate::types::{Ppi, word_enum};
 

@@ -11,20 +11,24 @@ use tempfile::SpooledTempFile;
 
 use super::{Recipe, Request, Sample};
 use crate::capture::Condition;
-use crate::formats::ZipStream;
-
-/// The rows of `metadata.csv` wait in memory up to this size, and in a temporary file beyond it.
-const ROWS_IN_MEMORY_BYTES: usize = 1 << 20;
+use crate::formats::{ZipStream, spool};
 
 /// Somewhere to put a dataset's files.
 pub trait Sink {
     /// Stores a new file. `name` is relative, with `/` between its parts.
     fn add(&mut self, name: &str, contents: &[u8]) -> io::Result<()>;
+
+    /// As [`add`](Self::add), for `length` bytes that are never all in memory.
+    fn add_from(&mut self, name: &str, length: u64, contents: &mut dyn Read) -> io::Result<()>;
 }
 
 impl<W: Write> Sink for ZipStream<W> {
     fn add(&mut self, name: &str, contents: &[u8]) -> io::Result<()> {
         ZipStream::add(self, name, contents)
+    }
+
+    fn add_from(&mut self, name: &str, length: u64, contents: &mut dyn Read) -> io::Result<()> {
+        ZipStream::add_from(self, name, length, contents)
     }
 }
 
@@ -40,7 +44,7 @@ impl<S: Sink> Dataset<S> {
     /// Starts the request's dataset.
     pub fn new(mut sink: S, request: &Request) -> io::Result<Dataset<S>> {
         sink.add("request.json", format!("{:#}\n", serde_json::Value::from(request.record())).as_bytes())?;
-        let rows = csv::Writer::from_writer(SpooledTempFile::new(ROWS_IN_MEMORY_BYTES));
+        let rows = csv::Writer::from_writer(spool());
         Ok(Dataset { sink, recipe: request.recipe().clone(), rows, has_header: false })
     }
 
@@ -63,10 +67,9 @@ impl<S: Sink> Dataset<S> {
     /// Writes `metadata.csv`, and returns the sink.
     pub fn finish(mut self) -> io::Result<S> {
         let mut rows = self.rows.into_inner().map_err(csv::IntoInnerError::into_error)?;
-        let mut contents = Vec::with_capacity(rows.stream_position()? as usize);
+        let length = rows.stream_position()?;
         rows.rewind()?;
-        rows.read_to_end(&mut contents)?;
-        self.sink.add("metadata.csv", &contents)?;
+        self.sink.add_from("metadata.csv", length, &mut rows)?;
         Ok(self.sink)
     }
 

@@ -12,7 +12,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::extract::JsonOptions;
-use super::stream::{self, Encoder};
+use super::stream::{self, Encoder, Ending};
 use super::{Problem, Service};
 use crate::generate::{Facts, Options, Request, Sample};
 use crate::types::{Modality, Seed};
@@ -102,7 +102,7 @@ impl Encoder for JsonEncoder {
         Ok(piece)
     }
 
-    fn finish(self) -> io::Result<Vec<u8>> {
-        Ok(JsonEncoder::END.into())
+    fn finish(self) -> io::Result<Ending> {
+        Ok(Box::new(JsonEncoder::END))
     }
 }

@@ -1,17 +1,18 @@
 //! `GET /v1/datasets/*.zip`: a dataset, streamed as it is made.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use tempfile::SpooledTempFile;
 
 use super::extract::Query;
 use super::spec::{Binary, DatasetParameters};
-use super::stream::{self, Encoder};
+use super::stream::{self, Encoder, Ending};
 use super::{Problem, Service};
-use crate::formats::ZipStream;
+use crate::formats::{ZipStream, spool};
 use crate::generate::{Dataset, Request, Sample};
 use crate::types::Modality;
 
@@ -42,7 +43,7 @@ pub(super) async fn fingerphotos(service: State<Service>, query: Query) -> Resul
 async fn zip(modality: Modality, service: &Service, query: Query) -> Result<Response, Problem> {
     let request = Request::new(modality, query.parse()?, service.engine.catalog())?;
     stream::limit(&request, MAX_IMAGES, "`ridgesmith generate` makes more")?;
-    let written = Written::default();
+    let written = Written(Arc::new(Mutex::new(BufWriter::new(spool()))));
     let dataset = Dataset::new(ZipStream::new(written.clone()), &request)?;
     // Without the cache: one download would push everything else out of it.
     let body = stream::body(service.engine.samples(&request, None), ZipEncoder { dataset, written }).await?;
@@ -59,36 +60,41 @@ struct ZipEncoder {
 impl Encoder for ZipEncoder {
     fn sample(&mut self, sample: &Sample) -> io::Result<Vec<u8>> {
         self.dataset.add(sample)?;
-        Ok(self.written.take())
+        let mut piece = Vec::new();
+        self.written.take()?.read_to_end(&mut piece)?;
+        Ok(piece)
     }
 
-    fn finish(self) -> io::Result<Vec<u8>> {
+    fn finish(self) -> io::Result<Ending> {
         // A large directory takes long enough to hold up the other connections on this thread.
         tokio::task::block_in_place(|| self.dataset.finish()?.finish())?;
-        Ok(self.written.take())
+        Ok(Box::new(self.written.take()?))
     }
 }
 
-/// The bytes that the zip has written and the response has not yet taken.
-#[derive(Clone, Default)]
-struct Written(Arc<Mutex<Vec<u8>>>);
+/// The bytes that the zip has written and the response has not yet taken. `metadata.csv` and the directory
+/// are written in one go, and wait on disk if they are long.
+#[derive(Clone)]
+struct Written(Arc<Mutex<BufWriter<SpooledTempFile>>>);
 
 impl Written {
-    fn take(&self) -> Vec<u8> {
-        std::mem::take(&mut self.bytes())
+    fn take(&self) -> io::Result<SpooledTempFile> {
+        let mut writer = self.writer();
+        writer.rewind()?;
+        Ok(std::mem::replace(writer.get_mut(), spool()))
     }
 
-    fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
+    fn writer(&self) -> MutexGuard<'_, BufWriter<SpooledTempFile>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Write for Written {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes().write(bytes)
+        self.writer().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.writer().flush()
     }
 }
