@@ -1,12 +1,14 @@
 //! `POST /v1/enhance`: a pipeline on the user's own photo, which is never stored, cached or logged.
 
-use axum::body::Body;
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::extract::{Query, read_body};
 use super::spec::{Binary, EnhanceParameters, EnhancedResponse};
+use super::uploads::work_bytes;
 use super::{Problem, Service};
 use crate::formats;
 use crate::generate::Enhancer;
@@ -22,16 +24,38 @@ pub(super) const MAX_UPLOAD_BYTES: usize = 32 << 20;
     params(EnhanceParameters), responses(EnhancedResponse),
     request_body(content = inline(Binary), content_type = "application/octet-stream"))]
 pub(super) async fn enhance(service: State<Service>, query: Query, body: Body) -> Result<Response, Problem> {
+    let uploads = &service.uploads;
+    // A body of unknown length may be the largest. One that states too much is refused without being read.
+    let stated = body.size_hint().upper().unwrap_or(MAX_UPLOAD_BYTES as u64);
+    let body_share = uploads.bodies.take(if stated > MAX_UPLOAD_BYTES as u64 { 0 } else { stated }).await?;
     // The body is read before anything is refused: a client that is still sending would miss the answer.
     let file = read_body(body, MAX_UPLOAD_BYTES).await?;
     let enhancer = Enhancer::new(&query.parse()?)?;
-    let permit = service.uploads.clone().acquire_owned().await.map_err(Problem::internal)?;
+
+    let work_share = uploads.work.take(tokio::task::block_in_place(|| work_bytes(&file))).await?;
+    // The shares go with the work, which carries on even if the client leaves.
     let work = tokio::task::spawn_blocking(move || {
-        let _held_until_done = permit;
-        enhancer.enhance(&formats::decode(&file)?)
+        let photo = formats::decode(&file);
+        drop((file, body_share));
+        (photo.map_err(Into::into).and_then(|photo| enhancer.enhance(&photo)), work_share)
     });
-    let enhanced = work.await.map_err(Problem::internal)??;
+    let (enhanced, _work_share) = work.await.map_err(Problem::internal)?;
+    let file = enhanced?.into_boxed_slice();
+
+    let result = Outgoing { _share: uploads.results.take(file.len() as u64).await?, file };
     let headers =
         [(header::CONTENT_TYPE, enhancer.format().media_type()), (header::CACHE_CONTROL, "no-store")];
-    Ok((headers, enhanced).into_response())
+    Ok((headers, Bytes::from_owner(result)).into_response())
+}
+
+/// A result, which counts against the allowance until its last byte has been sent.
+struct Outgoing {
+    file: Box<[u8]>,
+    _share: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for Outgoing {
+    fn as_ref(&self) -> &[u8] {
+        &self.file
+    }
 }

@@ -12,6 +12,7 @@ mod problem;
 mod spec;
 mod status;
 mod stream;
+mod uploads;
 
 use std::io;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Notify;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::trace::TraceLayer;
 
@@ -32,6 +33,7 @@ pub use status::Models;
 
 use crate::generate::{Engine, SampleCache};
 use problem::Problem;
+use uploads::Uploads;
 
 /// How long running responses may take to finish once the server has been told to stop.
 const DRAIN: Duration = Duration::from_secs(10);
@@ -41,8 +43,7 @@ const DRAIN: Duration = Duration::from_secs(10);
 struct Service {
     engine: Arc<Engine>,
     cache: SampleCache,
-    /// One permit for each upload that may be decoded and processed at once.
-    uploads: Arc<Semaphore>,
+    uploads: Uploads,
 }
 
 /// Answers requests until `stop` completes, and then lets running responses finish, up to a deadline.
@@ -52,7 +53,7 @@ pub async fn serve(
     cache: SampleCache,
     stop: impl Future<Output = ()>,
 ) -> io::Result<()> {
-    let uploads = Arc::new(Semaphore::new(engine.workers()));
+    let uploads = Uploads::new(engine.workers());
     // Nagle's algorithm would hold the end of a streamed response back for tens of milliseconds.
     let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
     let stopping = Arc::new(Notify::new());

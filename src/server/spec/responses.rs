@@ -12,6 +12,7 @@ use crate::server::enhance::MAX_UPLOAD_BYTES;
 use crate::server::extract::{BODY_TIMEOUT, MAX_JSON_BYTES};
 use crate::server::image::FACTS_HEADER;
 use crate::server::problem;
+use crate::server::uploads::PATIENCE;
 
 type Responses = BTreeMap<String, RefOr<Response>>;
 
@@ -70,6 +71,7 @@ pub(super) fn add_problems(path: &str, item: &mut PathItem) {
             "An option is unknown or out of range, or the photo is damaged or shows no finger.",
         ),
         ("500", true, "The server failed."),
+        ("503", is_upload, &format!("The upload waited {} s for its turn.", PATIENCE.as_secs())),
     ];
     for (status, _, description) in problems.into_iter().filter(|&(_, applies, _)| applies) {
         let content = Content::new(Some(Ref::from_schema_name("Problem")));
