@@ -101,7 +101,7 @@ fn a_model_that_does_not_fit_stops_the_start_with_its_cause() {
     let whole = models::flat("whole", 0.0);
     let cases = [
         (("cut.onnx", whole[..whole.len() / 2].to_vec()), "cut.onnx"),
-        (("a.onnx", models::misshapen("wide")), "wide failed: the graph returns the shape [1, 2, "),
+        (("a.onnx", models::misshapen("wide")), "wide failed: its `image` has the shape [1, 2, "),
         (("a.onnx", models::flat("=1+1", 0.0)), "cannot name a model"),
         (("guided-print.onnx", models::flat("guided-print", 0.0)), "rename the file"),
         (("notes.txt", whole), "no .onnx file"),
