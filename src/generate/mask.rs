@@ -11,9 +11,7 @@ const CELLS: usize = 64;
 /// The mean swing of brightness, in shares of full scale, below which there is only paper and noise.
 const LEAST_SWING: f32 = 0.012;
 /// Ridges count down to this share of the swing of the print's clear part, so light margins stay in.
-const FAINTEST_RIDGES: f32 = 0.3;
-/// Gaps up to twice this many cells wide are filled: creases, scars and blots.
-const GAP_RADIUS: usize = 4;
+const FAINTEST_RIDGES: f32 = 0.25;
 /// Marks up to twice this many cells wide are not finger: rules and specks.
 const SPECK_RADIUS: usize = 3;
 
@@ -42,10 +40,33 @@ fn of_print(print: &GrayImage) -> Option<GrayImage> {
     let cells = Plane::from_fn(CELLS, CELLS, |x, y| swing.sample(centre(x, cell[0]), centre(y, cell[1])));
 
     let least = (FAINTEST_RIDGES * cells.quantile(0.9)).max(LEAST_SWING);
-    let ridged = cells.map(|swing| f32::from(swing > least)).open(SPECK_RADIUS);
-    let area = ridged.dilate(GAP_RADIUS).erode(GAP_RADIUS).blur(1.5);
+    let mut area = cells.map(|swing| f32::from(swing > least)).open(SPECK_RADIUS);
+    // What lies between ridges is finger too: creases, scars and blots.
+    for row in area.values_mut().chunks_exact_mut(CELLS) {
+        let ridged = |&cell: &f32| cell > 0.0;
+        if let Some((first, last)) = row.iter().position(ridged).zip(row.iter().rposition(ridged)) {
+            row[first..last].fill(1.0);
+        }
+    }
+    let area = area.blur(1.5);
     let inside =
         |x: u32, y: u32| area.sample(centre(x as _, 1.0 / cell[0]), centre(y as _, 1.0 / cell[1])) > 0.5;
     let mask = GrayImage::from_fn(width, height, |x, y| [if inside(x, y) { u8::MAX } else { 0 }].into());
     mask.contains(&u8::MAX).then_some(mask)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_blot_is_inside_a_prints_mask_and_grey_paper_outside() {
+        let print = GrayImage::from_fn(128, 128, |x, y| match (x.abs_diff(64), y.abs_diff(64)) {
+            (..16, ..16) => [0].into(),
+            (..44, ..52) => [[30, 30, 180, 180][y as usize % 4]].into(),
+            _ => [180].into(),
+        });
+        let mask = of_print(&print).unwrap();
+        assert_eq!([(64, 64), (24, 64), (8, 64), (64, 2)].map(|place| mask[place][0]), [255, 255, 0, 0]);
+    }
 }
