@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::latent::{CLASSES, Graphic, mirror};
+use common::latent::{CLASSES, Graphic, mirror, with_outside_psi};
 use common::{Reply, Server, contains, fail, models, names, read_folder, ridgesmith, succeed, unzip};
 use ridgesmith::runtime::latent_vector;
 use ridgesmith::types::Finger;
@@ -107,6 +107,23 @@ fn a_fixed_batch_and_an_unstated_oblong_picture_are_served() {
     let graphic = Graphic { batch: Some(3), picture: vec![1, 4, 16], stated: false, ..mirror(false) };
     let image = serve(&[("odd.onnx", graphic.foreign())]).get("/v1/fingerprints/9?model=odd").ok().image();
     assert_eq!((image.width(), image.height(), image.into_bytes()), (16, 4, levels(9, None, 1.0)));
+}
+
+#[test]
+fn weights_beside_the_graph_are_used_and_versioned_and_none_elsewhere_is_read() {
+    let files = |location, psi: f32| {
+        let mut files = classed();
+        files[0].1 = with_outside_psi(&files[0].1, location);
+        [files, vec![("gan.data", psi.to_le_bytes().into())]].concat()
+    };
+    let [quarter, half] = [0.25, 0.5]
+        .map(|psi| serve(&files("gan.data", psi)).batch("fingerprints", json!({"model": "gan", "seed": 1})));
+    assert_eq!(pixels(&quarter["samples"][0], "raw"), levels(1, Some(Finger::RightMiddle), 0.25));
+    assert_ne!(quarter["model_version"], half["model_version"]);
+    for (location, words) in [("../gan.data", "outside its folder"), ("lost.data", r#"are in "lost.data": "#)]
+    {
+        fail(ridgesmith("models --models").arg(models::folder(&files(location, 1.0)).path()), 1, words);
+    }
 }
 
 #[test]

@@ -72,22 +72,23 @@ impl Signature {
         let Generator::Latent { z, side, classes, truncation, ppi } = card else { return Ok(()) };
         let takes =
             |name| graph.input(name).map_or(format!("takes no `{name}`"), |own| format!("takes {own}"));
-        let (stated, found) = match () {
-            () if *ppi == Some(0) => {
-                return Err("its card's `ppi` is 0; leave it out if it is unknown".into());
-            }
-            () if (1..classes.len()).any(|place| classes[..place].contains(&classes[place])) => {
-                return Err("its card's `classes` name a finger twice".into());
-            }
-            () if *z != self.z => (format!("a `z` of {z}"), takes("z")),
-            () if classes.len() != self.classes => (format!("{} `classes`", classes.len()), takes("c")),
-            () if *truncation != self.truncation => (format!("`truncation` {truncation}"), takes("psi")),
-            () if *side as usize != longer_side(picture) => {
-                (format!("a `side` of {side}"), format!("returns `image` with pictures of {picture:?}"))
-            }
-            () => return Ok(()),
-        };
-        Err(format!("its card has {stated}, and its graph {found}"))
+        if *ppi == Some(0) {
+            return Err("its card's `ppi` is 0; leave it out if it is unknown".into());
+        }
+        if (1..classes.len()).any(|place| classes[..place].contains(&classes[place])) {
+            return Err("its card's `classes` name a finger twice".into());
+        }
+        let returns = format!("returns `image` with pictures of {picture:?}");
+        let claims = [
+            (*z == self.z, format!("a `z` of {z}"), takes("z")),
+            (classes.len() == self.classes, format!("{} `classes`", classes.len()), takes("c")),
+            (*truncation == self.truncation, format!("`truncation` {truncation}"), takes("psi")),
+            (*side as usize == longer_side(picture), format!("a `side` of {side}"), returns),
+        ];
+        match claims.into_iter().find(|&(holds, ..)| !holds) {
+            Some((_, stated, found)) => Err(format!("its card has {stated}, and its graph {found}")),
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tiny latent graphs, as another tool would write them: without a card.
 
 use image::DynamicImage;
+use prost::Message;
 use ridgesmith::onnx::{Attribute, Axis, CARD_KEY, Graph, Storage};
 use ridgesmith::types::Finger;
 
@@ -69,4 +70,25 @@ fn without_card(graph: Graph) -> Vec<u8> {
     let key = model.windows(CARD_KEY.len()).rposition(|bytes| bytes == CARD_KEY.as_bytes()).unwrap();
     model[key] = b'_';
     model
+}
+
+/// The model with its input `psi` turned into a weight, whose value is in the file at `location`.
+pub fn with_outside_psi(model: &[u8], location: &str) -> Vec<u8> {
+    /// `ModelProto`, as far as a runtime needs it.
+    #[derive(Message)]
+    struct Model {
+        #[prost(int64, tag = "1")]
+        ir_version: i64,
+        #[prost(bytes, tag = "7")]
+        graph: Vec<u8>,
+        #[prost(bytes, repeated, tag = "8")]
+        operator_sets: Vec<Vec<u8>>,
+    }
+    let field = |tag: u8, bytes: &[u8]| [&[tag << 3 | 2, bytes.len() as u8], bytes].concat();
+    let entry = [field(1, b"location"), field(2, location.as_bytes())].concat();
+    // A `TensorProto`: the shape [1], floats, and data that lies outside.
+    let weight = [vec![1 << 3, 1, 2 << 3, 1, 14 << 3, 1], field(8, b"psi"), field(13, &entry)].concat();
+    let mut model = Model::decode(model).unwrap();
+    model.graph.extend(field(5, &weight));
+    model.encode_to_vec()
 }
