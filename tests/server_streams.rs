@@ -100,3 +100,20 @@ fn sigterm_lets_a_download_finish_and_exits_cleanly() {
     assert!(rest.ends_with(b"\r\n0\r\n\r\n"), "the last chunk arrived");
     assert!(server.process.wait().unwrap().success());
 }
+
+#[test]
+fn uploads_wait_for_room_without_holding_up_samples() {
+    let server = Server::start("");
+    // The server says "continue" once it starts to read a body, which it does only when it has room.
+    let announce = || server.open("POST /v1/enhance", "Content-Length: 30000000\r\nExpect: 100-continue\r\n");
+    let (status, first) = announce();
+    assert!(status.contains("100"), "{status}");
+    std::thread::scope(|scope| {
+        let second = scope.spawn(announce);
+        server.get("/v1/fingerphotos/1").ok();
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        assert!(!second.is_finished());
+        drop(first);
+        assert!(second.join().unwrap().0.contains("100"));
+    });
+}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::generate::Engine;
-use crate::runtime::{Catalog, Device, Runtime};
+use crate::runtime::{Catalog, Device, Runtime, allocator};
 
 #[derive(clap::Args)]
 pub(super) struct ModelFolder {
@@ -39,29 +39,7 @@ impl Backend {
     /// thread starts, because loading sets an environment variable.
     pub fn start(&self, catalog: Catalog) -> Result<Arc<Engine>> {
         let workers = self.workers.map_or_else(std::thread::available_parallelism, Ok)?;
-        #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        keep_freed_memory();
+        allocator::keep_freed_planes(workers);
         Ok(Engine::start(&Runtime::load(self.device)?, catalog, workers)?)
     }
-}
-
-/// Each sample allocates and frees planes of a megabyte or so. By default glibc hands them back to the
-/// kernel, and faulting them in again takes 7% of a photo's time.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn keep_freed_memory() {
-    use std::ffi::c_int;
-
-    const M_TRIM_THRESHOLD: c_int = -1;
-    const M_MMAP_THRESHOLD: c_int = -3;
-    /// More than one sample has in use at once.
-    const KEPT_BYTES: c_int = 32 << 20;
-    /// More than any of a sample's planes. An upload's larger buffers still go straight back.
-    const LARGEST_KEPT_BLOCK_BYTES: c_int = 8 << 20;
-
-    // SAFETY: this is glibc's declaration, and it accepts any pair of integers.
-    unsafe extern "C" {
-        safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
-    }
-    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
-    mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BLOCK_BYTES);
 }

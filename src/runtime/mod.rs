@@ -4,6 +4,7 @@
 //! installs into the user's cache. [`Runtime::load`] does that and settles the [`Device`]; each worker
 //! thread then opens a [`Session`] of its own for each [`Model`] in the [`Catalog`].
 
+pub(crate) mod allocator;
 mod catalog;
 mod contract;
 mod device;

@@ -12,9 +12,12 @@ use super::uploads::work_bytes;
 use super::{Problem, Service};
 use crate::formats;
 use crate::generate::Enhancer;
+use crate::runtime::allocator;
 
 /// Room for a 12-megapixel PNG, or any phone's JPEG.
 pub(super) const MAX_UPLOAD_BYTES: usize = 32 << 20;
+/// The buffers for work above this size come on top of the heap, where earlier bodies have left holes.
+const LARGE_WORK_BYTES: u64 = 64 << 20;
 
 /// Enhance your own fingertip photo
 ///
@@ -32,9 +35,13 @@ pub(super) async fn enhance(service: State<Service>, query: Query, body: Body) -
     let file = read_body(body, MAX_UPLOAD_BYTES).await?;
     let enhancer = Enhancer::new(&query.parse()?)?;
 
-    let work_share = uploads.work.take(tokio::task::block_in_place(|| work_bytes(&file))).await?;
+    let need = tokio::task::block_in_place(|| work_bytes(&file));
+    let work_share = uploads.work.take(need).await?;
     // The shares go with the work, which carries on even if the client leaves.
     let work = tokio::task::spawn_blocking(move || {
+        if need > LARGE_WORK_BYTES {
+            allocator::release_free_pages();
+        }
         let photo = formats::decode(&file);
         drop((file, body_share));
         (photo.map_err(Into::into).and_then(|photo| enhancer.enhance(&photo)), work_share)

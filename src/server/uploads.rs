@@ -15,7 +15,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::Problem;
 
 /// One of the largest uploads, or about ten phone photos.
-const BODY_BYTES: u32 = 40 << 20;
+const BODY_BYTES: u32 = 32 << 20;
 /// One 12-megapixel photo, or several smaller ones.
 const WORK_BYTES: u32 = 160 << 20;
 /// A 12-megapixel result is a few megabytes.
