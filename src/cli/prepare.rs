@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::terminal;
-use crate::dataset::{ImageSet, Preparation, Prepared, Squaring, prepare};
+use crate::dataset::{ImageSet, Preparation, PrepareError, Prepared, Squaring, prepare};
 use crate::generate::word;
+use crate::runtime::allocator;
 use crate::types::Finger;
 
 /// The flags of `prepare`.
@@ -32,24 +33,37 @@ pub struct PrepareOptions {
     /// Write no finger classes, and keep images whose finger is unknown
     #[arg(long)]
     no_labels: bool,
+    /// Pass over XML files, and use whole images
+    #[arg(long)]
+    no_boxes: bool,
 }
 
 impl PrepareOptions {
     /// Writes the training set, logs each file that was left out, and returns the set's folder.
     pub fn run(self) -> Result<PathBuf> {
         let PrepareOptions { size, square, drop_blurry, validation, .. } = self;
-        let preparation = Preparation { size, square, drop_blurry, validation, labels: !self.no_labels };
+        let preparation = Preparation {
+            size,
+            square,
+            drop_blurry,
+            validation,
+            labels: !self.no_labels,
+            boxes: !self.no_boxes,
+        };
+        allocator::return_freed_buffers();
         let set = ImageSet::open(&self.data)?;
         let progress = terminal::progress(set.names().len() as u64, "images");
         let prepared = prepare(&set, &self.out, preparation, || progress.inc(1));
         drop(progress);
-        report(&prepared?);
+        if let Ok(Prepared { left_out, .. }) | Err(PrepareError::NothingLeft(left_out)) = &prepared {
+            left_out.iter().for_each(|skipped| tracing::warn!("left out {skipped}"));
+        }
+        summarise(&prepared?);
         Ok(self.out)
     }
 }
 
-fn report(Prepared { classes, images, left_out, .. }: &Prepared) {
-    left_out.iter().for_each(|skipped| tracing::warn!("left out {skipped}"));
+fn summarise(Prepared { classes, images, left_out, .. }: &Prepared) {
     let classes: Vec<String> = classes.iter().map(Finger::to_string).collect();
     tracing::info!("classes: {}", if classes.is_empty() { "none".into() } else { classes.join(", ") });
     let held_out = images.iter().filter(|crop| crop.held_out).count();

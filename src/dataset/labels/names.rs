@@ -38,7 +38,7 @@ pub(super) fn labels(paths: &[String]) -> Vec<Label> {
 fn coded(stem: &str) -> Option<Label> {
     let &[person, code, number] = stem.split('_').collect::<Vec<_>>().as_slice() else { return None };
     let code = code.parse::<usize>().ok().filter(|&number| code.len() == 2 && number <= 10)?;
-    let fits = number.parse::<u64>().is_ok() && !words::speaks_of_fingers(person);
+    let fits = number.parse::<u64>().is_ok() && (code == 0 || may_name_a_person(person));
     fits.then(|| Label { finger: words::finger_coded(code), person: Some(person.into()) })
 }
 
@@ -66,9 +66,9 @@ fn announced_person(text: &str) -> Option<String> {
     Some(pair[1].clone())
 }
 
-fn may_name_a_person(folder: &str) -> bool {
-    let sorts = words::words(folder).iter().any(|word| SORTING_WORDS.contains(&&**word));
-    !sorts && !words::speaks_of_fingers(folder) && words::finger_named(folder).is_none()
+fn may_name_a_person(text: &str) -> bool {
+    let sorts = words::words(text).iter().any(|word| SORTING_WORDS.contains(&&**word));
+    !sorts && !words::speaks_of_fingers(text) && words::finger_named(text).is_none()
 }
 
 /// The number that a name starts with, if more follows. A number alone only counts the images.

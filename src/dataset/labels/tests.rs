@@ -25,6 +25,8 @@ fn paths_name_people_and_fingers() {
         ("alice/left/ring/1_b.jpg", "alice left_ring"),
         ("LM/bob/1.png", "bob left_middle"),
         ("session2/Subject07-RightThumb.png", "07 right_thumb"),
+        ("left_index/take_r1.png", "? left_index"),
+        ("IMG_01_002.jpg", "? ?"),
         ("lindex.png", "? left_index"),
         ("101_3.tif", "101 ?"),
         ("left_and_right/index.png", "? ?"),

@@ -48,13 +48,12 @@ pub fn names_a_digit(text: &str) -> bool {
     finger_in([text, "left"].into_iter()).is_some()
 }
 
-/// The finger that some texts name between them. The first text to name a hand, or a digit, decides it,
-/// and one that names two decides that it is unknown.
+/// The finger that some texts name between them. The first text to name a digit decides it. The hand comes
+/// from that text too if it can, so that a stray `r` elsewhere counts for nothing. A text that names two
+/// hands or two digits decides that the finger is unknown.
 pub fn finger_in<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Finger> {
-    fn first<T: PartialEq>(mentions: Vec<Vec<T>>) -> Option<T> {
-        let mut mentions = mentions.into_iter().find(|mentions| !mentions.is_empty())?;
-        mentions.dedup();
-        mentions.pop().filter(|_| mentions.is_empty())
+    fn only<T: Copy + PartialEq>(mentions: &[T]) -> Option<T> {
+        mentions.first().copied().filter(|first| mentions.iter().all(|other| other == first))
     }
     let mentions = |text| -> (Vec<Hand>, Vec<Digit>) {
         if let Some(finger) = initials(text) {
@@ -63,8 +62,10 @@ pub fn finger_in<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Finger> {
         let (hands, digits): (Vec<_>, Vec<_>) = words(text).iter().map(|word| parts(word)).unzip();
         (hands.into_iter().flatten().collect(), digits.into_iter().flatten().collect())
     };
-    let (hands, digits) = texts.map(mentions).unzip();
-    Some(Finger::on(first(hands)?, first(digits)?))
+    let texts: Vec<_> = texts.map(mentions).collect();
+    let with_digit = texts.iter().find(|(_, digits)| !digits.is_empty())?;
+    let with_hand = [with_digit].into_iter().chain(&texts).find(|(hands, _)| !hands.is_empty())?;
+    Some(Finger::on(only(&with_hand.0)?, only(&with_digit.1)?))
 }
 
 /// The finger that one text names.

@@ -29,7 +29,8 @@ impl<'a> Cutter<'a> {
     /// Also returns the files that are known by now to be left out.
     pub fn new(set: &'a ImageSet, options: Preparation) -> Result<(Cutter<'a>, Vec<Skipped>), DatasetError> {
         let (labels, unused) = labels::read(set, options.labels)?;
-        let files: Vec<&str> = set.annotations().filter(|name| boxes::is_xml(name)).collect();
+        let files: Vec<&str> =
+            set.annotations().filter(|name| options.boxes && boxes::is_xml(name)).collect();
         let paired = boxes::pair(set.names(), &files);
         let used: HashSet<&str> = paired.iter().flatten().copied().collect();
         let stray = files.iter().filter(|&file| !used.contains(file));
@@ -73,8 +74,9 @@ impl<'a> Cutter<'a> {
         // Among fingertips, a whole hand would be a bad example.
         let file = files[index].ok_or(SkipReason::NoBoxes)?;
         let text = self.set.text(file).map_err(|error| SkipReason::Unreadable(error.to_string()))?;
-        let found =
-            boxes::parse(&text).map_err(|cause| SkipReason::Unreadable(format!("{file:?}: {cause}")))?;
+        let found = boxes::parse(&text).map_err(|cause| {
+            SkipReason::Unreadable(format!("{file:?}: {cause}; --no-boxes uses whole images"))
+        })?;
         if found.objects.is_empty() {
             return Err(SkipReason::NoBoxes);
         }

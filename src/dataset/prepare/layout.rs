@@ -54,8 +54,7 @@ pub fn write(prepared: &mut Prepared, waiting: &Path, out: &Path) -> io::Result<
 /// `<person>_<finger code>_<number>.png`, distinct even on a disk that ignores letter case.
 fn name(crop: &Crop, counts: &mut HashMap<String, usize>) -> String {
     let letters = crop.person.as_deref().unwrap_or(stem(&crop.source)).chars().take(LONGEST_PERSON);
-    let person: String =
-        letters.map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '-' }).collect();
+    let person: String = letters.map(|letter| if letter.is_alphanumeric() { letter } else { '-' }).collect();
     let start = format!("{person}_{:02}", crop.finger.map_or(0, Finger::code));
     let number = counts.entry(start.to_lowercase()).and_modify(|count| *count += 1).or_default();
     format!("{start}_{number}.png")

@@ -38,6 +38,8 @@ pub struct Preparation {
     pub validation: f64,
     /// Whether images get finger classes.
     pub labels: bool,
+    /// Whether XML files are read for fingertip boxes.
+    pub boxes: bool,
 }
 
 /// A finished set. It is also written as `prepare.json`.
@@ -119,11 +121,10 @@ pub fn prepare(
     select::drop_duplicates(&mut crops, &mut left_out);
     select::drop_blurriest(&mut crops, options.drop_blurry, &mut left_out);
     select::hold_out(&mut crops, options.validation);
+    left_out.sort_by(|a, b| a.name.cmp(&b.name));
     if crops.is_empty() {
-        left_out.reverse();
         return Err(PrepareError::NothingLeft(left_out));
     }
-    left_out.sort_by(|a, b| a.name.cmp(&b.name));
     let shown = |finger: &Finger| crops.iter().any(|crop| crop.finger == Some(*finger));
     let classes = Finger::ALL.iter().copied().filter(shown).collect();
     let mut prepared = Prepared { options, classes, images: crops, left_out };

@@ -13,8 +13,14 @@ use crate::dataset::boxes::Bounds;
 use crate::dataset::tests::{open_file, zip_of};
 use crate::imaging::Random;
 
-const KEEP_ALL: Preparation =
-    Preparation { size: 16, square: Squaring::Crop, drop_blurry: 0.0, validation: 0.0, labels: true };
+const KEEP_ALL: Preparation = Preparation {
+    size: 16,
+    square: Squaring::Crop,
+    drop_blurry: 0.0,
+    validation: 0.0,
+    labels: true,
+    boxes: true,
+};
 
 fn noise(seed: u64, width: u32, height: u32) -> DynamicImage {
     let mut random = Random::new("prepare", &[seed]);
@@ -68,6 +74,7 @@ fn boxes_become_labelled_squares_and_each_fault_is_named() {
         ("s2/other.png", file(&hand)),
         ("s2/other.xml", voc([60, 60], &boxes[..1])),
     ];
+    assert_eq!(run(&files, Preparation { boxes: false, ..KEEP_ALL }).0.images[0].box_number, None);
     let (prepared, out) = run(&files, KEEP_ALL);
     let names: Vec<_> = prepared.images.iter().map(|crop| &crop.file).collect();
     assert_eq!(names, ["train/1_07_0.png", "train/1_04_0.png"]);
