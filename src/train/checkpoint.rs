@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::path::Path;
 
+use safetensors::Dtype;
 use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
-use tch::{Kind, Tensor};
+use tch::Tensor;
 
 use super::TrainError;
 use super::error::at;
 use super::export::Blueprint;
 use super::network::{Named, values};
 use super::recipe::Recipe;
+use super::tensor_file::TensorFile;
 use crate::onnx::Card;
 
 /// The version of the format. It changes whenever a header or a tensor changes its meaning.
@@ -64,26 +65,21 @@ impl Checkpoint {
     pub fn read(path: &Path) -> Result<Checkpoint, TrainError> {
         let refuse = |why: &dyn Display| TrainError::Checkpoint(format!("{}: {why}", path.display()));
         let bytes = std::fs::read(path).map_err(at(path))?;
-        let (_, contents) = SafeTensors::read_metadata(&bytes).map_err(|cause| refuse(&cause))?;
-        let entry = |key| {
-            let text = contents.metadata().as_ref().and_then(|entries| entries.get(key));
-            text.ok_or_else(|| refuse(&"it was not written by ridgesmith-train"))
-        };
+        let TensorFile { metadata, tensors } = TensorFile::parse(&bytes).map_err(|cause| refuse(&cause))?;
+        let entry = |key| metadata.get(key).ok_or_else(|| refuse(&"it was not written by ridgesmith-train"));
         let format = entry(FORMAT_KEY)?;
         if *format != FORMAT.to_string() {
             return Err(refuse(&format!("it has format {format}, and this release reads format {FORMAT}")));
         }
         let header = serde_json::from_str(entry(HEADER_KEY)?).map_err(|cause| refuse(&cause))?;
-
-        let mut tensors = Named::new();
-        for (name, view) in SafeTensors::deserialize(&bytes).map_err(|cause| refuse(&cause))?.iter() {
-            if view.dtype() != Dtype::F32 {
-                return Err(refuse(&format!("{name} is not in single precision")));
-            }
-            let shape: Vec<i64> = view.shape().iter().map(|&length| length as i64).collect();
-            tensors.insert(name.into(), Tensor::from_data_size(view.data(), &shape, Kind::Float));
-        }
         Ok(Checkpoint { header, tensors })
+    }
+
+    /// Only what an export needs.
+    pub fn snapshot(&self) -> Checkpoint {
+        let exported = self.tensors.iter().filter(|(name, _)| name.starts_with(AVERAGE));
+        let tensors = exported.map(|(name, tensor)| (name.clone(), tensor.shallow_clone())).collect();
+        Checkpoint { header: self.header.clone(), tensors }
     }
 
     /// The tensor of that name, which must have that shape.

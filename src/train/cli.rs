@@ -5,12 +5,15 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 
+use super::TrainError;
 use super::checkpoint::Checkpoint;
 use super::export::export;
 use super::fit::{FitOptions, fit};
-use super::provenance::CardOptions;
+use super::import::ImportOptions;
+use super::provenance::{CardOptions, CardText};
 use super::run::{CHECKPOINT, write_atomically};
 use super::simulate::SimulateOptions;
+use crate::cli::PrepareOptions;
 use crate::onnx::Storage;
 
 /// Trains fingerprint and fingerphoto generators on your own images, for `ridgesmith serve --models`
@@ -23,18 +26,29 @@ pub struct Cli {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    /// Crop, resize, sift and label images for a latent preset
+    Prepare(PrepareOptions),
     /// Train a generator, or resume its training, and write RUN/model.onnx
-    Fit(FitOptions),
+    Fit(Box<FitOptions>),
     /// Write a checkpoint's generator as a servable ONNX model
     Export(ExportOptions),
+    /// Write the weights of a StyleGAN2 or StyleGAN3 generator as a servable ONNX model
+    Import(ImportOptions),
     /// Write detailed simulated fingerphotos, to train on where there are no real ones
     Simulate(SimulateOptions),
 }
 
 #[derive(Debug, clap::Args)]
 struct ExportOptions {
-    /// A checkpoint, or the folder of a run
+    /// A checkpoint, a snapshot, or the folder of a run
     checkpoint: PathBuf,
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+/// The flags of the commands that write a model.
+#[derive(Debug, clap::Args)]
+pub struct ModelOptions {
     /// The model to write
     #[arg(long, value_name = "FILE.onnx")]
     out: PathBuf,
@@ -54,8 +68,10 @@ impl Cli {
         let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
         logger.with_ansi(std::io::stderr().is_terminal()).init();
         let written = match self.command {
+            Command::Prepare(options) => options.run()?,
             Command::Fit(options) => fit(&options)?,
             Command::Export(options) => options.run()?,
+            Command::Import(options) => options.run()?,
             Command::Simulate(options) => options.run()?,
         };
         tracing::info!("wrote {}", written.display());
@@ -65,12 +81,24 @@ impl Cli {
 
 impl ExportOptions {
     fn run(self) -> anyhow::Result<PathBuf> {
-        ensure!(self.force || !self.out.exists(), "{} exists: add --force to replace it", self.out.display());
         let path = if self.checkpoint.is_dir() { self.checkpoint.join(CHECKPOINT) } else { self.checkpoint };
-        let mut checkpoint = Checkpoint::read(&path)?;
-        checkpoint.header.card = self.card.read()?.edit(checkpoint.header.card);
+        self.model.write(|card_text, storage| {
+            let mut checkpoint = Checkpoint::read(&path)?;
+            checkpoint.header.card = card_text.edit(checkpoint.header.card);
+            export(&checkpoint, storage)
+        })
+    }
+}
+
+impl ModelOptions {
+    /// Writes the model that `make` returns, unless that would cost the user a file.
+    pub fn write(
+        self,
+        make: impl FnOnce(CardText, Storage) -> Result<Vec<u8>, TrainError>,
+    ) -> anyhow::Result<PathBuf> {
+        ensure!(self.force || !self.out.exists(), "{} exists: add --force to replace it", self.out.display());
         let storage = if self.half { Storage::Half } else { Storage::Full };
-        write_atomically(&self.out, &export(&checkpoint, storage)?)?;
+        write_atomically(&self.out, &make(self.card.read()?, storage)?)?;
         Ok(self.out)
     }
 }

@@ -17,6 +17,23 @@ pub enum TrainError {
     /// Every image was left out.
     #[error("no image is usable: each needs a patch of ridges, 3.3 mm across, at the stated --ppi")]
     NoUsableImages,
+    /// Every image was unreadable or lacked its label.
+    #[error("no image is usable: see why each was left out above")]
+    NoReadableImages,
+    /// The images would not fit in memory.
+    #[error("at this --size the images would take over {gibibytes} GiB: add --max-images {most}, or fewer")]
+    TooManyImages {
+        /// The limit.
+        gibibytes: usize,
+        /// The images that fit in it.
+        most: usize,
+    },
+    /// A flag belongs to other presets.
+    #[error("{0} does not apply to {1}")]
+    ForeignFlag(String, String),
+    /// A file of StyleGAN weights is damaged, or is not the network that it should be.
+    #[error("cannot use {}: {}", .0.display(), .1)]
+    Weights(PathBuf, String),
     /// The output folder holds something else.
     #[error("{} is neither empty nor a training run: choose another --out", .0.display())]
     NotARun(PathBuf),

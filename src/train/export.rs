@@ -5,10 +5,12 @@ use tch::Tensor;
 
 use super::TrainError;
 use super::checkpoint::{AVERAGE, Checkpoint};
+use super::dcgan::Dcgan;
 use super::guided::Renderer;
 use super::network::{Named, Network, Recorder, Torch, values};
+use super::stylegan::StyleGan;
 use crate::imaging::Random;
-use crate::onnx::Storage;
+use crate::onnx::{Card, Generator, Storage};
 use crate::runtime::{Device, Input, Runtime};
 
 /// One step of an 8-bit image, in the graph's range of -1 to 1.
@@ -20,12 +22,30 @@ const GREY_LEVEL: f64 = 2.0 / 255.0;
 pub enum Blueprint {
     /// A renderer of guides.
     Guided(Renderer),
+    /// The generator of EADC-GAN or ADC-GAN.
+    Dcgan(Dcgan),
+    /// The generator of StyleGAN2 or StyleGAN3.
+    StyleGan(StyleGan),
+}
+
+impl Blueprint {
+    /// How a card describes it. A latent generator's pictures have that resolution, if it is known.
+    pub fn on_card(&self, ppi: Option<u32>) -> Generator {
+        match self {
+            Blueprint::Guided(_) => Generator::Guided,
+            Blueprint::Dcgan(Dcgan { signature, .. }) | Blueprint::StyleGan(StyleGan { signature, .. }) => {
+                signature.on_card(ppi)
+            }
+        }
+    }
 }
 
 /// The bytes of an ONNX file with the checkpoint's averaged generator and its card.
 pub fn export(checkpoint: &Checkpoint, storage: Storage) -> Result<Vec<u8>, TrainError> {
     match &checkpoint.header.blueprint {
         Blueprint::Guided(renderer) => export_network(renderer, checkpoint, storage),
+        Blueprint::Dcgan(generator) => export_network(generator, checkpoint, storage),
+        Blueprint::StyleGan(generator) => export_network(generator, checkpoint, storage),
     }
 }
 
@@ -39,7 +59,17 @@ fn export_network(
         let tensor = checkpoint.tensor(&format!("{AVERAGE}{}", parameter.name), &parameter.shape)?;
         weights.insert(parameter.name, tensor.to_device(tch::Device::Cpu));
     }
-    let model = Recorder::record(network, &weights, storage).into_model(&checkpoint.header.card);
+    to_onnx(network, weights, &checkpoint.header.card, storage)
+}
+
+/// The bytes of an ONNX file that has been seen to draw what the network does with these weights.
+pub fn to_onnx(
+    network: &impl Network,
+    weights: Named,
+    card: &Card,
+    storage: Storage,
+) -> Result<Vec<u8>, TrainError> {
+    let model = Recorder::record(network, &weights, storage).into_model(card);
     check(network, weights, &model, storage)?;
     Ok(model)
 }
@@ -47,7 +77,7 @@ fn export_network(
 /// Compares the model in ONNX Runtime with the network in libtorch.
 fn check(network: &impl Network, weights: Named, model: &[u8], storage: Storage) -> Result<(), TrainError> {
     let probe = network.probe(&mut Random::new("export check", &[]));
-    let expected = network.draw(&Torch(weights), &probe);
+    let expected = network.draw(&Torch::new(weights), &probe);
 
     let shape = |tensor: &Tensor| tensor.size().iter().map(|&length| length as usize).collect::<Vec<_>>();
     let arrays: Vec<_> = probe.iter().map(|tensor| (shape(tensor), values(tensor))).collect();
@@ -64,7 +94,9 @@ fn check(network: &impl Network, weights: Named, model: &[u8], storage: Storage)
         Storage::Full => GREY_LEVEL / 50.0,
         Storage::Half => GREY_LEVEL,
     };
-    if error.is_nan() || error > tolerance {
+    // A StyleGAN's output is not clipped, and rounding errors grow with its range.
+    let range = expected.abs().max().double_value(&[]).max(1.0);
+    if error.is_nan() || error > tolerance * range {
         return Err(TrainError::Unfaithful(error));
     }
     tracing::info!("the export matches the network to {:.4} grey levels", error / GREY_LEVEL);
@@ -76,16 +108,16 @@ mod tests {
     use super::*;
     use crate::train::guided::tests::renderer;
     use crate::train::network::Weights;
-    use crate::train::provenance::default_card;
-    use crate::train::recipe::Preset;
+    use crate::train::provenance::bare_card;
+    use crate::types::Modality;
 
     #[test]
     fn the_check_passes_a_true_export_and_fails_one_with_a_wrong_layer() {
-        for preset in [Preset::GuidedPrint, Preset::GuidedPhoto] {
-            let (network, mut random) = (renderer(preset.modality()), Random::new("test", &[]));
+        for modality in [Modality::Fingerprint, Modality::Fingerphoto] {
+            let (network, mut random) = (renderer(modality), Random::new("test", &[]));
             let weights = Weights::new(network.parameters(), &mut random, tch::Device::Cpu);
             let flat = &weights.flat + Tensor::from_slice(&random.noise(weights.flat.numel())) * 0.03;
-            let card = default_card(preset, String::new(), 1);
+            let card = bare_card("test".into(), modality, Generator::Guided, String::new());
             for storage in [Storage::Full, Storage::Half] {
                 let model = Recorder::record(&network, &weights.split("", &flat), storage).into_model(&card);
                 check(&network, weights.split("", &flat), &model, storage).unwrap();

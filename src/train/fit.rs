@@ -14,12 +14,13 @@ use super::guided::GuidedTrainer;
 use super::machine::{Machine, MachineOptions};
 use super::network::Named;
 use super::progress::Progress;
-use super::provenance::{CardOptions, default_card};
-use super::recipe::{Preset, Recipe, up_to};
+use super::provenance::{CardOptions, run_card};
+use super::recipe::{Family, Recipe, RecipeFlags, up_to};
 use super::run::{Figures, Run};
+use super::{dcgan, stylegan};
 use crate::dataset::ImageSet;
 use crate::imaging::Random;
-use crate::onnx::Storage;
+use crate::onnx::{Card, Storage};
 use crate::runtime::{Device, Runtime};
 
 /// The steps that one line of figures covers, at most.
@@ -35,8 +36,8 @@ pub struct FitOptions {
     #[arg(long, value_name = "RUN")]
     out: PathBuf,
     #[command(flatten)]
-    recipe: Recipe,
-    /// Steps from one checkpoint and sample grid to the next
+    recipe: RecipeFlags,
+    /// Steps from one checkpoint, sample grid and snapshot to the next
     #[arg(long, value_name = "STEPS", default_value_t = 2000, value_parser = up_to(1_000_000_000))]
     save_every: usize,
     #[command(flatten)]
@@ -45,11 +46,14 @@ pub struct FitOptions {
     card: CardOptions,
 }
 
+/// A step's losses and other figures, by name. A step need not give them all.
+pub type Losses = Vec<(&'static str, Tensor)>;
+
 /// One family of GANs, with its data, in training.
 pub trait Trainer {
     /// Takes the step of that number, counted from 1, and returns its losses by name. All of its
     /// randomness comes from `random`, so that a resumed run repeats an unbroken one.
-    fn step(&mut self, step: u64, random: &mut Random) -> Vec<(&'static str, Tensor)>;
+    fn step(&mut self, step: u64, random: &mut Random) -> Losses;
     /// Views of every tensor that a step changes. Those under [`AVERAGE`](super::checkpoint::AVERAGE)
     /// are exported.
     fn state(&self) -> Named;
@@ -66,13 +70,13 @@ pub trait Trainer {
 /// Trains or resumes a run to its last step, and returns the path of its model.
 pub fn fit(options: &FitOptions) -> Result<PathBuf, TrainError> {
     // Whatever can be refused at once is, before minutes go into reading images and training.
-    let (recipe, card_text) = (&options.recipe, options.card.read()?);
+    let (recipe, card_text) = (&options.recipe.clone().recipe()?, options.card.read()?);
     let images = ImageSet::open(&options.data)?;
     Runtime::load(Device::Cpu)?;
     let machine = options.machine.start()?;
     let run = Run::open(&options.out)?;
     let saved = run.checkpoint()?;
-    if let Some(difference) = saved.as_ref().and_then(|saved| saved.header.recipe.difference(recipe)) {
+    if let Some(difference) = saved.as_ref().and_then(|saved| conflict(&saved.header, recipe)) {
         return Err(TrainError::OtherOptions(difference));
     }
 
@@ -84,21 +88,30 @@ pub fn fit(options: &FitOptions) -> Result<PathBuf, TrainError> {
             recipe: recipe.clone(),
             data_digest: trainer.data_digest(),
             blueprint: trainer.blueprint(),
-            card: default_card(recipe.preset, recipe.command(), trainer.images()),
+            card: run_card(recipe, &trainer.blueprint(), trainer.images()),
         },
     };
-    header.card = card_text.edit(header.card);
+    header.card = Card { command: recipe.command(), ..card_text.edit(header.card) };
+    header.recipe = recipe.clone();
     run.begin(recipe, header.step)?;
     let last = train(trainer.as_mut(), &run, header, options.save_every as u64)?;
     run.finish(&export(&last, Storage::Full)?)
 }
 
 fn trainer(recipe: &Recipe, images: &ImageSet, machine: Machine) -> Result<Box<dyn Trainer>, TrainError> {
-    match recipe.preset {
-        Preset::GuidedPrint | Preset::GuidedPhoto => {
-            Ok(Box::new(GuidedTrainer::new(recipe, images, machine)?))
-        }
-    }
+    Ok(match &recipe.family {
+        Family::Guided(options) => Box::new(GuidedTrainer::new(recipe, *options, images, machine)?),
+        Family::Dcgan(options) => Box::new(dcgan::trainer(recipe, *options, images, machine)?),
+        Family::Style(options) => Box::new(stylegan::trainer(recipe, options, images, machine)?),
+    })
+}
+
+/// Why a saved run cannot go on under `recipe`. No step of a latent preset depends on the length of its
+/// run, so that one may be given another end.
+fn conflict(saved: &Header, recipe: &Recipe) -> Option<String> {
+    let may_move_end = recipe.latent().is_some() && recipe.steps >= saved.step;
+    let steps = if may_move_end { recipe.steps } else { saved.recipe.steps };
+    Recipe { steps, ..saved.recipe.clone() }.difference(recipe)
 }
 
 fn resume(trainer: &dyn Trainer, saved: Checkpoint) -> Result<Header, TrainError> {

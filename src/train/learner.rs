@@ -2,7 +2,7 @@
 
 use tch::{Kind, Tensor};
 
-use super::network::{Named, Weights};
+use super::network::{Named, Torch, Weights};
 
 /// Keeps the update finite where a gradient has always been zero.
 const EPSILON: f64 = 1e-8;
@@ -39,6 +39,12 @@ impl Learner {
         let unbias = |beta: f64| 1.0 / (1.0 - beta.powf(step as f64));
         let spread = (&self.mean_square * unbias(self.betas.1)).sqrt() + EPSILON;
         let _ = self.weights.flat.addcdiv_(&(&self.mean * (-rate * unbias(self.betas.0))), &spread);
+    }
+
+    /// Moves the running means among the weights towards what a training pass saw.
+    pub fn track(&mut self, pass: &Torch) {
+        let statistics = pass.statistics.as_ref().expect("a training pass");
+        statistics.apply(self.weights.split("", &self.weights.flat.detach()));
     }
 
     /// Views of everything that a checkpoint must hold, named after the network.

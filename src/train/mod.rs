@@ -5,19 +5,26 @@
 
 mod checkpoint;
 mod cli;
+mod dcgan;
 mod error;
 mod export;
 mod fit;
 mod guided;
+mod import;
+mod latent;
 mod learner;
 mod machine;
 mod network;
+mod plot;
 mod progress;
 mod provenance;
+mod reading;
 mod recipe;
 mod run;
 mod simulate;
 mod simulator;
+mod stylegan;
+mod tensor_file;
 
 pub use cli::Cli;
 pub use error::TrainError;

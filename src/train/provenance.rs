@@ -7,14 +7,17 @@ use serde::Deserialize;
 
 use super::TrainError;
 use super::error::at;
-use super::recipe::Preset;
+use super::export::Blueprint;
+use super::recipe::Recipe;
 use crate::onnx::{Card, Generator, MODEL_FORMAT, model_name};
+use crate::types::Modality;
 
 /// The flags that edit a card.
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Model card")]
 pub struct CardOptions {
-    /// The name that requests pick the model by [default: custom-print or custom-photo]
+    /// The name that requests pick the model by [default: custom-print, custom-photo, or custom- and a
+    /// latent preset; for import: imported]
     #[arg(long, value_parser = model_name)]
     name: Option<String>,
     /// A JSON file with any of: description, data, licence, figures, limits
@@ -63,22 +66,41 @@ impl CardText {
     }
 }
 
-/// A card that claims only what the trainer knows.
-pub fn default_card(preset: Preset, command: String, images: usize) -> Card {
-    let (name, pictures) = match preset {
-        Preset::GuidedPrint => ("custom-print", "contact prints"),
-        Preset::GuidedPhoto => ("custom-photo", "fingerphotos"),
+/// The card of a run. It claims only what the trainer knows.
+pub fn run_card(recipe: &Recipe, blueprint: &Blueprint, images: usize) -> Card {
+    let name = match (recipe.latent(), recipe.modality()) {
+        (Some(_), _) => format!("custom-{}", recipe.preset),
+        (None, Modality::Fingerprint) => "custom-print".into(),
+        (None, Modality::Fingerphoto) => "custom-photo".into(),
     };
+    let generator = blueprint.on_card(recipe.latent().and_then(|latent| latent.ppi));
+    Card {
+        data: format!("{images} images, whose source was not stated."),
+        figures: [("training_images".into(), images as f64)].into(),
+        ..bare_card(name, recipe.modality(), generator, recipe.command())
+    }
+}
+
+/// The card of a model of which nothing else is known.
+pub fn bare_card(name: String, modality: Modality, generator: Generator, command: String) -> Card {
+    let pictures = match modality {
+        Modality::Fingerprint => "contact prints",
+        Modality::Fingerphoto => "fingerphotos",
+    };
+    let mut limits = vec!["Its realism and matching accuracy have not been measured.".into()];
+    if generator != Generator::Guided {
+        limits.push("It learnt whole images, and has not been checked for copies of them.".into());
+    }
     Card {
         format: MODEL_FORMAT,
-        name: name.into(),
-        modality: preset.modality(),
-        generator: Generator::Guided,
+        name,
+        modality,
+        generator,
         description: format!("Draws synthetic {pictures} in the look of its training images."),
-        data: format!("{images} images, whose source was not stated."),
+        data: "Not stated.".into(),
         licence: "Not stated. The terms of the training images may apply.".into(),
         command,
-        figures: [("training_images".into(), images as f64)].into(),
-        limits: vec!["Its realism and matching accuracy have not been measured.".into()],
+        figures: BTreeMap::new(),
+        limits,
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::TrainError;
 use super::checkpoint::Checkpoint;
 use super::error::at;
+use super::plot::plot;
 use super::recipe::Recipe;
 
 /// The checkpoint's name in a run's folder.
@@ -18,6 +19,7 @@ pub const CHECKPOINT: &str = "checkpoint.safetensors";
 const MARKER: &str = ".ridgesmith-run";
 const FIGURES: &str = "figures.jsonl";
 const SAMPLES: &str = "samples";
+const SNAPSHOTS: &str = "snapshots";
 
 /// One line of `figures.jsonl`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -78,12 +80,27 @@ impl Run {
         file.and_then(|mut file| file.write_all(line.as_bytes())).map_err(at(&path))
     }
 
-    /// Replaces the checkpoint, and adds a grid of samples from the same step.
+    /// Replaces the checkpoint and the plot, and adds a grid of samples from the same step. A latent
+    /// generator's last weights are seldom its best, so it leaves a snapshot too.
     pub fn save(&self, checkpoint: &Checkpoint, samples: &DynamicImage) -> Result<(), TrainError> {
+        let step = checkpoint.header.step;
         let mut png = Cursor::new(Vec::new());
         samples.write_to(&mut png, ImageFormat::Png).expect("an 8-bit image, written to memory");
-        self.write(&format!("{SAMPLES}/{:07}.png", checkpoint.header.step), png.get_ref())?;
+        self.write(&format!("{SAMPLES}/{step:07}.png"), png.get_ref())?;
+        if step > 0 {
+            self.write("losses.svg", plot(&self.figures()?).as_bytes())?;
+        }
+        if step > 0 && checkpoint.header.recipe.latent().is_some() {
+            fs::create_dir_all(self.folder.join(SNAPSHOTS)).map_err(at(&self.folder))?;
+            self.write(&format!("{SNAPSHOTS}/{step:07}.safetensors"), &checkpoint.snapshot().to_bytes())?;
+        }
         self.write(CHECKPOINT, &checkpoint.to_bytes())
+    }
+
+    fn figures(&self) -> Result<Vec<Figures>, TrainError> {
+        let path = self.folder.join(FIGURES);
+        let text = fs::read_to_string(&path).map_err(at(&path))?;
+        Ok(text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
     }
 
     /// Writes the finished model, and returns its path.

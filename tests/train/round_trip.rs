@@ -74,3 +74,20 @@ fn the_command_in_a_card_repeats_its_run() {
     lab.succeed(&format!("{} --device cpu --threads 1", arguments.replace("RUN", "again")));
     assert!(lab.read("again/model.onnx") == lab.read("run/model.onnx"));
 }
+
+#[test]
+fn labelled_photos_are_prepared_learnt_and_served_by_finger() {
+    let lab = Lab::with([]);
+    for (seed, name) in (0..).zip(["1_02_0", "1_07_0", "2_02_0", "2_07_0"]) {
+        photo(seed).save(lab.path(&format!("data/{name}.png"))).unwrap();
+    }
+    lab.succeed("prepare data --out set --size 32 --drop-blurry 0 --validation 50%");
+    let log =
+        lab.succeed("fit stylegan3-t --data set --out models --size 32 --batch 2 --steps 2 --device cpu");
+    assert!(log.contains("holding 2 of 2 images in 0 MiB, with 2 classes"), "{log}");
+    let image = served(
+        &lab,
+        "/v1/fingerphotos/7?model=custom-stylegan3-t&finger=left_index&truncation=0.7&variant=raw",
+    );
+    assert_eq!((image.width(), image.height(), image.color()), (32, 32, ColorType::Rgb8));
+}

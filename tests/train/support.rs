@@ -6,6 +6,8 @@ use std::process::{Child, Command};
 
 use image::{DynamicImage, Rgb, RgbImage};
 use ridgesmith::imaging::{Plane, Random};
+use ridgesmith::runtime::{Device, Input, Runtime};
+use tch::Tensor;
 use tempfile::TempDir;
 
 /// A speckled disc of stripes on paper, with ridges as far apart as a finger's at `scale` times 500 ppi.
@@ -55,7 +57,11 @@ impl Lab {
     }
 
     pub fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.path(name), text).unwrap();
+        self.write_bytes(name, text.as_bytes());
+    }
+
+    pub fn write_bytes(&self, name: &str, bytes: &[u8]) {
+        std::fs::write(self.path(name), bytes).unwrap();
     }
 
     /// The trainer with these arguments, which are split at spaces.
@@ -86,6 +92,31 @@ impl Lab {
 /// The arguments of a quick run on one CPU thread.
 pub fn fit(preset: &str, rest: &str) -> String {
     format!("fit {preset} --data data --device cpu --threads 1 --batch 2 --width 16 --blocks 1 {rest}")
+}
+
+/// The bytes of a file of StyleGAN weights or outputs.
+pub fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/fixtures/stylegan/{name}.safetensors", env!("CARGO_MANIFEST_DIR")))
+        .unwrap()
+}
+
+/// What a model draws in ONNX Runtime.
+pub fn draw(model: &[u8], inputs: &[(&str, Tensor)]) -> Tensor {
+    let flatten = |(_, tensor): &(&str, Tensor)| -> (Vec<usize>, Vec<f32>) {
+        (
+            tensor.size().iter().map(|&length| length as usize).collect(),
+            tensor.reshape(-1).try_into().unwrap(),
+        )
+    };
+    let arrays: Vec<_> = inputs.iter().map(flatten).collect();
+    let inputs: Vec<_> = inputs
+        .iter()
+        .zip(&arrays)
+        .map(|((name, _), (shape, values))| Input { name, shape, values })
+        .collect();
+    let output = Runtime::load(Device::Cpu).unwrap().session(model).unwrap().run(&inputs).unwrap();
+    Tensor::from_slice(&output.values)
+        .reshape(output.shape.iter().map(|&length| length as i64).collect::<Vec<_>>())
 }
 
 /// A child process that is killed when the test lets go of it, even by failing.

@@ -84,7 +84,7 @@ impl Critic {
             }
             *weight = weight.to_kind(self.kind);
         }
-        Torch(weights)
+        Torch::new(weights)
     }
 
     /// Scores for `texture`, which is pictures less their plain versions, in units of typical contrast.
@@ -118,7 +118,7 @@ mod tests {
         let machine = Machine { device: tch::Device::Cpu, kind: Kind::Float };
         let mut critic =
             Critic::new(Modality::Fingerphoto, (0.0, 0.9), &mut Random::new("test", &[]), machine);
-        let Torch(weights) = (0..200).map(|_| critic.normalised()).last().unwrap();
+        let Torch { weights, .. } = (0..200).map(|_| critic.normalised()).last().unwrap();
         for layer in &critic.layers {
             let largest = weights[&layer.weight.name].flatten(1, -1).svd(true, false).1.double_value(&[0]);
             assert!((largest - 1.0).abs() < 0.02, "{}: {largest}", layer.weight.name);

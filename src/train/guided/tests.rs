@@ -28,7 +28,7 @@ fn untrained(renderer: &Renderer, inputs: &[Tensor]) -> Tensor {
     let weights = Weights::new(renderer.parameters(), &mut Random::new("test", &[]), Device::Cpu);
     let mut named = weights.split("", &weights.flat);
     let _ = named.get_mut("head.weight").unwrap().zero_();
-    renderer.draw(&Torch(named), inputs)
+    renderer.draw(&Torch::new(named), inputs)
 }
 
 #[test]

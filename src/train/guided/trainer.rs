@@ -1,6 +1,6 @@
 //! One step of a renderer's training, and its losses.
 
-use image::{DynamicImage, RgbImage};
+use image::DynamicImage;
 use tch::{Kind, Tensor};
 
 use super::corpus::Corpus;
@@ -13,11 +13,12 @@ use crate::imaging::Random;
 use crate::train::TrainError;
 use crate::train::checkpoint::AVERAGE;
 use crate::train::export::Blueprint;
-use crate::train::fit::Trainer;
+use crate::train::fit::{Losses, Trainer};
 use crate::train::learner::Learner;
 use crate::train::machine::Machine;
-use crate::train::network::{Named, Network, Torch, Weights, values};
-use crate::train::recipe::Recipe;
+use crate::train::network::{Named, Network, Torch, Weights, picture};
+use crate::train::recipe::{GuidedRecipe, Recipe};
+use crate::types::Ppi;
 
 /// Adam without momentum, which suits a target that keeps moving.
 const BETAS: (f64, f64) = (0.0, 0.99);
@@ -38,6 +39,7 @@ const SMOOTH: f64 = 0.05;
 #[derive(Debug)]
 pub struct GuidedTrainer {
     recipe: Recipe,
+    fidelity: f64,
     kind: Kind,
     patches: Patches,
     renderer: Renderer,
@@ -48,14 +50,20 @@ pub struct GuidedTrainer {
 
 impl GuidedTrainer {
     /// Reads the images, and starts both networks.
-    pub fn new(recipe: &Recipe, images: &ImageSet, machine: Machine) -> Result<GuidedTrainer, TrainError> {
-        let corpus = Corpus::load(images, recipe)?;
+    pub fn new(
+        recipe: &Recipe,
+        options: GuidedRecipe,
+        images: &ImageSet,
+        machine: Machine,
+    ) -> Result<GuidedTrainer, TrainError> {
+        let corpus = Corpus::load(images, recipe, Ppi(options.ppi))?;
         let Corpus { modality, look, .. } = corpus;
-        let renderer = Renderer { modality, width: recipe.width, blocks: recipe.blocks, look };
+        let renderer = Renderer { modality, width: options.width, blocks: options.blocks, look };
         let mut random = Random::new("starting weights", &[recipe.seed]);
         let weights = Weights::new(renderer.parameters(), &mut random, machine.device);
         Ok(GuidedTrainer {
             recipe: recipe.clone(),
+            fidelity: options.fidelity.into(),
             kind: machine.kind,
             patches: Patches::new(corpus, machine.device),
             renderer,
@@ -73,7 +81,7 @@ impl GuidedTrainer {
 }
 
 impl Trainer for GuidedTrainer {
-    fn step(&mut self, step: u64, random: &mut Random) -> Vec<(&'static str, Tensor)> {
+    fn step(&mut self, step: u64, random: &mut Random) -> Losses {
         let Batch { inputs, real } = self.patches.batch(self.recipe.batch, random);
         let [fine, coarse, _] = &inputs;
         let (rate, window) = (self.learning_rate(step), Window::new(fine, coarse, random));
@@ -83,7 +91,7 @@ impl Trainer for GuidedTrainer {
             (self.renderer.plain(fine, coarse), self.renderer.look.levels(self.renderer.modality));
         let texture = |picture: Tensor| (picture - &plain) * f64::from(levels.detail.recip());
         let real = texture(real);
-        let fake = texture(self.renderer.draw(&Torch(self.learner.cast(self.kind)), &inputs));
+        let fake = texture(self.renderer.draw(&Torch::new(self.learner.cast(self.kind)), &inputs));
 
         let ops = self.critic.normalised();
         let hinge = |texture: &Tensor, sign: f64| {
@@ -95,7 +103,7 @@ impl Trainer for GuidedTrainer {
         let ops = tch::no_grad(|| self.critic.normalised());
         let adversarial = -self.critic.score(&ops, &window, &fake).mean(None);
         let (l1, grid) = (pooled_l1(&(&fake - &real)), grid_loss(&fake, &real));
-        let total = &adversarial + &l1 * f64::from(self.recipe.fidelity) + &grid * GRID_WEIGHT;
+        let total = &adversarial + &l1 * self.fidelity + &grid * GRID_WEIGHT;
         self.learner.descend(&total, rate, step);
 
         let _ = self
@@ -111,12 +119,8 @@ impl Trainer for GuidedTrainer {
 
     fn samples(&self) -> DynamicImage {
         let Batch { inputs, real } = self.patches.preview(&mut Random::new("samples", &[self.recipe.seed]));
-        let fake = self.renderer.draw(&Torch(self.learner.weights.split("", &self.average)), &inputs);
-        let grid = Tensor::cat(&Tensor::cat(&[real, fake], 2).unbind(0), 2);
-        let (_, height, width) = grid.size3().expect("one picture");
-        let levels = values(&grid.expand([3, -1, -1], false).permute([1, 2, 0]));
-        let bytes = levels.iter().map(|level| (level * 127.5 + 128.0) as u8).collect();
-        RgbImage::from_raw(width as u32, height as u32, bytes).expect("whole rows").into()
+        let fake = self.renderer.draw(&Torch::new(self.learner.weights.split("", &self.average)), &inputs);
+        picture(&Tensor::cat(&Tensor::cat(&[real, fake], 2).unbind(0), 2))
     }
 
     fn blueprint(&self) -> Blueprint {

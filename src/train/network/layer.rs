@@ -12,6 +12,12 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// The parameter `layer.part`.
+    pub fn new(layer: &str, part: &str, shape: &[usize], start: Start) -> Parameter {
+        let shape = shape.iter().map(|&length| length as i64).collect();
+        Parameter { name: format!("{layer}.{part}"), shape, start }
+    }
+
     /// The number of values.
     pub fn size(&self) -> i64 {
         self.shape.iter().product()
@@ -23,6 +29,10 @@ impl Parameter {
 pub enum Start {
     /// Random, with a mean of 0 and this deviation.
     Noise(f32),
+    /// Random, with this mean and deviation.
+    Around(f32, f32),
+    /// This value throughout.
+    Constant(f32),
     /// These values.
     Values(Vec<f32>),
 }
@@ -43,11 +53,8 @@ pub struct Conv {
 impl Conv {
     /// A layer with a bias and a stride of 1, which starts by passing on a third of its input's variance.
     pub fn new(name: &str, inputs: usize, outputs: usize, side: usize) -> Conv {
-        let parameter = |part, shape: &[usize], deviation| Parameter {
-            name: format!("{name}.{part}"),
-            shape: shape.iter().map(|&length| length as i64).collect(),
-            start: Start::Noise(deviation),
-        };
+        let parameter =
+            |part, shape: &[usize], deviation| Parameter::new(name, part, shape, Start::Noise(deviation));
         let deviation = ((3 * inputs * side * side) as f32).sqrt().recip();
         Conv {
             weight: parameter("weight", &[outputs, inputs, side, side], deviation),

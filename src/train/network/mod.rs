@@ -1,8 +1,9 @@
 //! Networks that are defined once, and both trained and exported from that definition.
 //!
-//! A [`Network`] is written against [`Ops`]. [`Torch`] runs those operations on tensors, with gradients,
-//! and [`Recorder`] writes them into an ONNX graph.
+//! A [`Network`] is written against [`Ops`], or the wider [`Algebra`].
+//! [`Torch`] runs those operations on tensors, with gradients, and [`Recorder`] writes them into an ONNX graph.
 
+mod algebra;
 mod layer;
 mod recorder;
 mod torch;
@@ -10,16 +11,17 @@ mod weights;
 
 use std::ops::Range;
 
+pub use algebra::{Algebra, Function, Kernel, Statistics};
 pub use layer::{Conv, Filter, Parameter, Start};
 pub use recorder::Recorder;
-pub use torch::{Torch, channels_last, values};
+pub use torch::{Torch, channels_last, picture, values};
 pub use weights::{Named, Weights};
 
 use crate::imaging::Random;
 use crate::onnx::Axis;
 
 /// The slope of [`Ops::leaky_relu`] below zero, as is usual in GANs.
-const LEAK: f32 = 0.2;
+pub const LEAK: f32 = 0.2;
 
 /// The operations that networks are made of. Values are `[batch, channels, height, width]`.
 pub trait Ops {
@@ -70,5 +72,5 @@ pub trait Network {
     /// Inputs of a plausible size and range, on which an export is compared with the network.
     fn probe(&self, random: &mut Random) -> Vec<tch::Tensor>;
     /// The pictures for a batch of inputs.
-    fn draw<O: Ops>(&self, ops: &O, inputs: &[O::Value]) -> O::Value;
+    fn draw<O: Algebra>(&self, ops: &O, inputs: &[O::Value]) -> O::Value;
 }

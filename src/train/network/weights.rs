@@ -24,14 +24,24 @@ pub struct Weights {
 impl Weights {
     /// The starting values, which are the same on every device.
     pub fn new(parameters: Vec<Parameter>, random: &mut Random, device: Device) -> Weights {
-        let start = |parameter: &Parameter| match &parameter.start {
-            Start::Noise(deviation) => {
-                (0..parameter.size()).map(|_| random.around(0.0, *deviation)).collect()
+        let mut values: Vec<f32> = Vec::new();
+        for parameter in &parameters {
+            let each = 0..parameter.size();
+            match parameter.start {
+                Start::Noise(deviation) => values.extend(each.map(|_| random.around(0.0, deviation))),
+                Start::Around(mean, deviation) => values.extend(each.map(|_| random.around(mean, deviation))),
+                Start::Constant(value) => values.extend(each.map(|_| value)),
+                Start::Values(ref given) => values.extend(given),
             }
-            Start::Values(values) => values.clone(),
-        };
-        let values: Vec<f32> = parameters.iter().flat_map(start).collect();
+        }
         Weights { parameters, flat: Tensor::from_slice(&values).to_device(device) }
+    }
+
+    /// Replaces every value with the one of the same name, which must be there and fit.
+    pub fn assign(&mut self, values: &Named) {
+        for (name, mut view) in self.split("", &self.flat) {
+            view.copy_(&values[&name]);
+        }
     }
 
     /// Views of `flat`, which is laid out like these weights, with `prefix` before each name.
