@@ -42,7 +42,7 @@ pub fn print(fingertip: &Fingertip, shot: &Shot, size: PrintSize) -> Capture {
         marks,
         tone: vec![plane(|ink| ink.tone + PAPER.1).blur(0.7)],
         contrast: plane(|ink| ink.contrast),
-        grain: plane(|ink| ink.grain + PAPER.0).blur(1.2),
+        grain: plane(|ink| ink.grain + PAPER.0).blur(0.7),
     };
     let mask = frame::mask(&Plane::new(cells, inside), size.side());
     Capture { noise: shot.noise(fingertip, &guide), guide, mask, conditions, skin_tone: None }
@@ -65,8 +65,8 @@ struct Contact<'a> {
 impl<'a> Contact<'a> {
     fn new(shape: &'a Shape, conditions: &Conditions, shot: &Shot, random: &mut Random) -> Contact<'a> {
         // A light touch makes a small patch, and a raised finger lands on its tip.
-        let lightness = random.unit() * shot.by_quality([0.3, 0.7, 0.9]);
-        let pitch = random.around(0.0, shot.by_quality([0.9, 2.0, 2.7]));
+        let lightness = random.unit() * shot.by_quality([0.3, 0.65, 0.75]);
+        let pitch = random.around(0.0, shot.by_quality([0.9, 1.9, 2.1]));
         let roll = conditions[&Condition::Roll].to_radians();
         let top = shape.length - 0.8 - 3.0 * lightness + pitch.min(0.0) + 0.25 * pitch.max(0.0);
         let bottom = (-0.5 + 4.0 * lightness + 1.5 * pitch).clamp(-2.5, 0.45 * shape.length);
@@ -161,7 +161,7 @@ impl Film {
         let random = &mut shot.random("film", fingertip);
         Film {
             moisture: conditions[&Condition::Moisture],
-            patchiness: random.between(0.6, 1.4) * shot.by_quality([0.11, 0.2, 0.27]),
+            patchiness: random.between(0.6, 1.4) * shot.by_quality([0.11, 0.2, 0.24]),
             patches: [Clouds::new(random, 6.0), Clouds::new(random, 1.8)],
             thickness: Clouds::new(&mut fingertip.person.random("thickness", fingertip.finger), 0.75),
             fade: random.between(0.9, 2.0),
@@ -184,9 +184,9 @@ impl Film {
             tone: touch
                 * mix(0.7, 1.0, touch)
                 * (1.0 - 0.75 * dry + 1.1 * wet)
-                * (1.0 + 0.1 * self.thickness.at(skin)),
-            contrast: touch * self.sharpness * (1.0 - 0.88 * dry) * (1.0 - 0.85 * wet * wet),
-            grain: touch * (1.3 - 0.3 * touch) * (1.0 - 0.5 * dry) * mix(0.6, 1.0, self.sharpness),
+                * (1.0 + 0.04 * self.thickness.at(skin)),
+            contrast: 1.2 * touch * self.sharpness * (1.0 - 0.88 * dry) * (1.0 - 0.85 * wet * wet),
+            grain: touch * (1.2 - 0.25 * touch) * (1.0 - 0.5 * dry) * mix(0.6, 1.0, self.sharpness),
         }
     }
 }

@@ -35,9 +35,9 @@ impl Shape {
         Shape {
             half_width,
             length: length * person.size * random.around(1.0, 0.02),
-            dome: half_width * mix(1.1, 1.5, taper),
+            dome: half_width * mix(1.12, 1.45, taper),
             narrowing: mix(0.04, 0.16, taper),
-            bluntness: mix(0.55, 0.15, taper),
+            bluntness: mix(0.44, 0.15, taper),
             bend: random.around(0.0, 0.45),
         }
     }

@@ -16,7 +16,7 @@ use super::frame::{self, Glimpse};
 use super::{Capture, PHOTO_SIDE, Shot};
 use crate::guide::{CELL, Guide};
 use crate::identity::Fingertip;
-use crate::imaging::{Colour, Plane, mix};
+use crate::imaging::{Colour, Plane, mix, smoothstep};
 
 /// The deepest that a crease gets, in units of one that just cuts through the ridges.
 const DEEPEST_CREASE: f32 = 2.5;
@@ -50,14 +50,15 @@ pub fn photo(fingertip: &Fingertip, shot: &Shot) -> Capture {
     }
 }
 
-/// How strongly ridges, creases and grain show at a spot of that brightness. The weights are fitted to
-/// the guides that are extracted from simulated photos.
+/// How strongly ridges, creases and grain show at a spot of that brightness. The form is fitted to the
+/// guides that are extracted from simulated photos, and the weights are then raised by eye.
 fn detail(spot: &Spot, brightness: f32) -> (Glimpse, f32) {
     let sharpness = frame::sharpness(spot.blur);
     let shine = spot.gloss.luma() / (spot.diffuse.luma() + 0.02);
     let shown = spot.relief * brightness / 0.65;
-    let contrast = shown * sharpness * (0.95 + 9.5 * shine);
-    let crease_depth = shown * mix(0.35, 1.0, sharpness) * 1.9;
-    let grain = shown * sharpness * sharpness * (0.86 + 11.0 * shine);
+    // Ridges that are seen at a slant crowd together, and the lens loses them sooner.
+    let contrast = shown * sharpness * smoothstep(0.0, 0.8, spot.normal.out) * (1.14 + 9.0 * shine);
+    let crease_depth = shown * mix(0.35, 1.0, sharpness) * 2.1;
+    let grain = shown * sharpness * sharpness * (0.7 + 15.0 * shine);
     (Glimpse { skin: spot.skin, contrast, crease_depth }, grain)
 }

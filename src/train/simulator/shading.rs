@@ -48,7 +48,7 @@ pub fn detail(scene: &Scene, spots: &[Spot], relief: &Relief) -> [Plane; 3] {
         let at = (index % SIDE, index / SIDE);
         let (crest, fleck, pore) = (relief.crest[at], relief.flecks[at], relief.pore[at]);
         let shaded = Colour([0, 1, 2].map(|channel| leaving[channel][at]))
-            + VALLEY * (crest - mean_crest[at] - 0.45 * pore)
+            + VALLEY * (crest - mean_crest[at] - 0.6 * pore)
             + CREASE * -relief.crease[at]
             + Colour::grey(0.012 * fleck);
         // Oil lies on the crests. Sweat makes it smoother, and stands in the pores.
