@@ -37,12 +37,13 @@ pub fn print(fingertip: &Fingertip, shot: &Shot, size: PrintSize) -> Capture {
 
     let (ridges, marks) = frame::look_up(fingertip, &glimpses, 1.0);
     let plane = |part: fn(&Ink) -> f32| Plane::new(cells, inks.iter().map(part).collect());
+    // As smooth as extracted planes are: the renderer sharpens those, and would give sharp ones a dark rim.
     let guide = Guide {
         ridges,
         marks,
-        tone: vec![plane(|ink| ink.tone + PAPER.1).blur(0.7)],
+        tone: vec![plane(|ink| ink.tone + PAPER.1).blur(1.35)],
         contrast: plane(|ink| ink.contrast),
-        grain: plane(|ink| ink.grain + PAPER.0).blur(0.7),
+        grain: plane(|ink| ink.grain + PAPER.0).blur(1.3),
     };
     let mask = frame::mask(&Plane::new(cells, inside), size.side());
     Capture { noise: shot.noise(fingertip, &guide), guide, mask, conditions, skin_tone: None }
@@ -77,7 +78,7 @@ impl<'a> Contact<'a> {
             belly,
             spread: (0.99 - 0.2 * lightness) * (1.0 - 0.35 * roll * roll),
             ends: (bottom, top),
-            unevenness: [Clouds::new(random, 5.0), Clouds::new(random, 1.4)],
+            unevenness: [Clouds::new(random, 5.0), Clouds::new(random, 0.9)],
         }
     }
 
@@ -94,7 +95,7 @@ impl<'a> Contact<'a> {
             return depth;
         }
         let clear_of_crease = 1.3 * (point.y.abs() - 0.45);
-        depth.min(clear_of_crease) + 0.2 * self.unevenness[0].at(point) + 0.09 * self.unevenness[1].at(point)
+        depth.min(clear_of_crease) + 0.2 * self.unevenness[0].at(point) + 0.17 * self.unevenness[1].at(point)
     }
 }
 
@@ -164,29 +165,37 @@ impl Film {
             patchiness: random.between(0.6, 1.4) * shot.by_quality([0.11, 0.2, 0.24]),
             patches: [Clouds::new(random, 6.0), Clouds::new(random, 1.8)],
             thickness: Clouds::new(&mut fingertip.person.random("thickness", fingertip.finger), 0.75),
-            fade: random.between(0.9, 2.0),
+            fade: random.between(1.1, 2.1),
             sharpness: frame::sharpness(conditions[&Condition::Blur]),
         }
     }
 
+    /// The curves are set by eye against the guides of MINEX prints. At the outline grain outlasts contrast,
+    /// and contrast outlasts tone, which the renderer draws as broken ridge ends.
     fn ink(&self, skin: Point, depth: f32) -> Ink {
-        const OVERHANG: f32 = -0.45;
+        const OVERHANG: f32 = -0.7;
         if depth < OVERHANG {
             return Ink::default();
         }
         let patch = self.patches[0].at(skin);
-        let touch = smoothstep(OVERHANG, self.fade * (1.0 - 0.3 * patch), depth);
+        let touch = smoothstep(OVERHANG, self.fade * (1.0 - 0.18 * patch), depth);
         // Pressure falls off towards the outline and the joint, which prints like dryness.
         let pressure = 0.3 * smoothstep(0.0, 5.0, depth) - 0.18 - 0.2 * smoothstep(4.5, 1.0, skin.y);
         let wetness = self.moisture + pressure + self.patchiness * (patch + 0.5 * self.patches[1].at(skin));
         let (dry, wet) = (smoothstep(0.1, -1.3, wetness), smoothstep(0.0, 1.3, wetness));
         Ink {
-            tone: touch
-                * mix(0.7, 1.0, touch)
+            tone: 0.9
+                * touch
+                * mix(0.35, 1.0, touch)
                 * (1.0 - 0.75 * dry + 1.1 * wet)
-                * (1.0 + 0.04 * self.thickness.at(skin)),
-            contrast: 1.2 * touch * self.sharpness * (1.0 - 0.88 * dry) * (1.0 - 0.85 * wet * wet),
-            grain: touch * (1.2 - 0.25 * touch) * (1.0 - 0.5 * dry) * mix(0.6, 1.0, self.sharpness),
+                * (1.0 + 0.06 * self.thickness.at(skin)),
+            contrast: 1.22
+                * touch
+                * mix(0.6, 1.0, touch)
+                * self.sharpness
+                * (1.0 - 0.88 * dry)
+                * (1.0 - 0.85 * wet * wet),
+            grain: touch * (1.7 - 0.7 * touch) * (1.0 - 0.5 * dry) * mix(0.6, 1.0, self.sharpness),
         }
     }
 }
