@@ -62,7 +62,10 @@ fn a_bare_graph_is_served_without_finger_or_resolution_and_its_request_repeats()
     assert!(!contains(&files["raw/4_00_0.png"], "pHYs"));
 
     let mut again: Value = serde_json::from_slice(&files["request.json"]).unwrap();
-    again.as_object_mut().unwrap().retain(|name, _| name != "release" && name != "modality");
+    again
+        .as_object_mut()
+        .unwrap()
+        .retain(|name, _| !["dataset_format", "release", "modality"].contains(&name.as_str()));
     let sample = &server.batch("fingerprints", again)["samples"][1];
     assert!(sample["finger"].is_null() && sample["ppi"].is_null());
     assert_eq!(pixels(sample, "raw"), levels(4, None, 1.0));

@@ -156,6 +156,7 @@ fn request_json_makes_the_same_data_again() {
     {
         let files = unzip(&server.get(&format!("/v1/datasets/{kind}.zip?{query}")).ok().body).unwrap();
         let mut options: serde_json::Map<_, _> = serde_json::from_slice(&files["request.json"]).unwrap();
+        assert_eq!(options.remove("dataset_format").unwrap(), 1);
         assert_eq!(options.remove("release").unwrap(), env!("CARGO_PKG_VERSION"));
         assert_eq!(options.remove("modality").unwrap(), kind.trim_end_matches('s'));
         assert!(options.contains_key("model_version"));

@@ -21,7 +21,7 @@ use crate::types::{Modality, Ppi, word_enum};
 use ridges::Ridges;
 
 // The paper gives no settings. These are ours, and `docs/enhancement.md` repeats them.
-const DEFAULT_CLAHE_CLIP: f32 = 8.0;
+const DEFAULT_CLAHE_CLIP: f32 = 16.0;
 const DEFAULT_CLAHE_TILES: u32 = 8;
 /// OpenCV's `h`, in grey levels after CLAHE.
 const DENOISE_STRENGTH: f32 = 10.0;

@@ -13,6 +13,9 @@ use crate::enhance::Pipeline;
 use crate::runtime::Catalog;
 use crate::types::{Finger, Modality, Seed};
 
+/// The version of a dataset's layout: its file names, `metadata.csv` and `request.json`.
+const DATASET_FORMAT: u32 = 1;
+
 /// Drawn seeds stay below this: too many to meet twice, and few enough digits for a spreadsheet to show.
 const DRAWN_SEEDS: u64 = 100_000_000_000_000;
 
@@ -146,6 +149,7 @@ impl Request {
             ..self.given.clone()
         };
         let mut record = options.given();
+        record.insert("dataset_format".into(), DATASET_FORMAT.into());
         record.insert("release".into(), env!("CARGO_PKG_VERSION").into());
         record.insert("modality".into(), model.card.modality.to_string().into());
         record

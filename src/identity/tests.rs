@@ -98,5 +98,5 @@ fn seeds_give_the_same_bits_on_every_machine() {
             .chain(creases.plane.values())
             .for_each(|value| hash.update(value.to_le_bytes()));
     }
-    assert_eq!(hex::encode(&hash.finalize()[..8]), "GOLDEN");
+    assert_eq!(hex::encode(&hash.finalize()[..8]), "a3c1f3e6457694d9");
 }
