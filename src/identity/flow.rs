@@ -18,7 +18,7 @@ const STANDARD: Point = Point::new(8.3, 23.0);
 
 /// The broad and the fine irregularity of the direction, in radians of the doubled angle. With less,
 /// strangers' prints match each other more often than real ones do.
-const SWAY: (f32, f32) = (0.23, 0.11);
+const SWAY: (f32, f32) = (0.26, 0.14);
 
 /// A finger's ridge flow. It is laid out to slant like a right loop, and mirrored for a left one.
 pub struct Flow {

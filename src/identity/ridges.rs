@@ -10,11 +10,12 @@ use crate::imaging::{Clouds, Plane, Point, Random, RidgeFilter, smoothstep};
 const GRID_PERIOD: f32 = 5.0;
 /// Flow and period are smooth, so they are worked out on a grid this many times coarser.
 const FIELD_FACTOR: usize = 4;
-/// Enough for the ridges to cover the finger. More rounds heal more faults.
-const ROUNDS: usize = 13;
+/// The rounds in which ridges spread, and those in which they settle once the faint ones have been brought
+/// up to the strength of the rest.
+const ROUNDS: (usize, usize) = (11, 3);
 /// The area for each starting point. This leaves the 21 or so minutiae a square centimetre of real prints,
 /// in clusters. Growth from everywhere at once spreads them evenly, and strangers' prints then match.
-const PIXELS_PER_GERM: usize = 3600;
+const PIXELS_PER_GERM: usize = 4600;
 /// The strength of the noise between the starting points.
 const FAINT: f32 = 1e-6;
 /// How much wider ridges are at the crease than at the core, and at the tip (MINEX: 0.55, 0.48, 0.50 mm).
@@ -40,7 +41,8 @@ pub fn grow(flow: &Flow, shape: &Shape, period: f32, random: &mut Random) -> She
     let normal = (&Plane::new(width, cosine), &Plane::new(width, sine));
     let filter = RidgeFilter::new(normal, GRID_PERIOD, &stretch, FIELD_FACTOR);
 
-    fields.with(filter.grow(sow(width * FIELD_FACTOR, height * FIELD_FACTOR, random), ROUNDS).double())
+    let spread = filter.grow(sow(width * FIELD_FACTOR, height * FIELD_FACTOR, random), ROUNDS.0);
+    fields.with(filter.grow(spread, ROUNDS.1).double())
 }
 
 /// The few points that ridges spread from, over noise that takes root only where none reaches in time.

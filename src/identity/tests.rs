@@ -67,7 +67,11 @@ fn ridges_are_a_unit_wave_of_the_persons_period() {
             |point| slope(point, Point::new(0.02, 0.0)).powi(2) + slope(point, Point::new(0.0, 0.02)).powi(2);
         let power = points.clone().map(|point| at(point).powi(2)).sum::<f32>();
         let period = TAU * (power / points.map(steepness).sum::<f32>()).sqrt();
-        assert!((power / 10_000.0 - 0.5).abs() < 0.12, "seed {seed}: power {power}");
+        // A unit wave's power is 0.5, less what interpolation takes from the finest ridges.
+        let local = fingertip.ridges.plane.map(|value| value * value).blur(8.0);
+        let inner = local.crop(30, 30, local.width() - 60, local.height() - 60);
+        let (least, most) = (inner.quantile(0.0), inner.quantile(1.0));
+        assert!(least > 0.25 && most < 0.7, "seed {seed}: power from {least} to {most}");
         let wanted = fingertip.person.ridge_period(Finger::LeftMiddle);
         assert!((period / wanted - 1.0).abs() < 0.13, "seed {seed}: {period} mm for {wanted}");
     }
@@ -98,5 +102,5 @@ fn seeds_give_the_same_bits_on_every_machine() {
             .chain(creases.plane.values())
             .for_each(|value| hash.update(value.to_le_bytes()));
     }
-    assert_eq!(hex::encode(&hash.finalize()[..8]), "a3c1f3e6457694d9");
+    assert_eq!(hex::encode(&hash.finalize()[..8]), "64e3a866be7ea9b7");
 }
