@@ -183,6 +183,22 @@ fn an_upload_is_enhanced_and_keeps_none_of_its_metadata() {
 }
 
 #[test]
+fn blurred_and_rolled_uploads_keep_their_whole_finger() {
+    let server = Server::start("");
+    let blurred = (1..4).map(|seed| format!("{seed}?blur=4"));
+    let rolled = (1..9).map(|seed| format!("{seed}?roll=30&finger=right_thumb"));
+    for query in blurred.chain(rolled) {
+        let photo = server.get(&format!("/v1/fingerphotos/{query}")).ok().body;
+        let truth = server.get(&format!("/v1/fingerphotos/{query}&variant=mask")).ok().image();
+        let found = server.post("/v1/enhance?pipeline=grayscale", &photo).ok().image();
+        let pixels = || truth.as_bytes().iter().zip(found.as_bytes()).map(|(&a, &b)| (a > 0, b < 255));
+        let (both, either) =
+            (pixels().filter(|&(a, b)| a && b).count(), pixels().filter(|&(a, b)| a || b).count());
+        assert!(both as f32 > 0.88 * either as f32, "{query}: {both} of {either}");
+    }
+}
+
+#[test]
 fn a_users_models_are_served_beside_the_shipped_ones() {
     let folder = models::folder(&[
         ("a.onnx", models::flat("dark", -0.6)),

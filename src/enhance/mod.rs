@@ -18,6 +18,7 @@ use fast_image_resize::FilterType;
 use image::{DynamicImage, GrayImage};
 
 use crate::types::{Modality, Ppi, word_enum};
+use mask::Outline;
 use ridges::Ridges;
 
 // The paper gives no settings. These are ours, and `docs/enhancement.md` repeats them.
@@ -120,7 +121,7 @@ pub fn apply(
 /// Of several fingers it takes the clearest and most central. Where no ridges show, the photo has to be a
 /// close crop of one fingertip, as the generators' are.
 pub fn find_mask(photo: &DynamicImage) -> Result<GrayImage, EnhanceError> {
-    Ok(locate(photo, &pixels::to_grey(photo))?.0)
+    Ok(locate(photo, &pixels::to_grey(photo))?.0.mask(photo))
 }
 
 /// Finds the finger in a user's photo, at any scale, and runs a pipeline on it. The whole frame is kept.
@@ -135,12 +136,15 @@ pub fn enhance_photo(
     rescale: bool,
 ) -> Result<Enhanced, EnhanceError> {
     let mut grey = pixels::to_grey(photo);
-    let (mut mask, ridges) = locate(photo, &grey)?;
-    let ridges = ridges.ok_or(EnhanceError::NoRidges)?;
-    let frame_mm = (grey.len() as f32).sqrt() / ridges.pixels_per_mm;
+    let (outline, ridges) = locate(photo, &grey)?;
+    if ridges.is_none() && (rescale || !outline.is_clear()) {
+        return Err(EnhanceError::NoRidges);
+    }
+    let mut mask = outline.mask(photo);
+    let frame_mm = ridges.map_or(0.0, |ridges| (grey.len() as f32).sqrt() / ridges.pixels_per_mm);
     let close_crops = ((frame_mm / mask::CLOSE_CROP_MM) as u32).max(1);
     let settings = Settings { clahe_tiles: settings.clahe_tiles.saturating_mul(close_crops), ..*settings };
-    if rescale {
+    if let Some(ridges) = ridges.filter(|_| rescale) {
         let factor = 1.0 / (ridges.scale_over(&grey, &mask) * Ppi::STANDARD.pixel_mm());
         let size = [grey.width(), grey.height()].map(|side| (side as f32 * factor).round() as u32).into();
         grey = pixels::resize(&grey, size, FilterType::Lanczos3);
@@ -150,9 +154,9 @@ pub fn enhance_photo(
     Ok(Enhanced { image, ppi: rescale.then_some(Ppi::STANDARD) })
 }
 
-/// The finger's mask, and its ridges if they show.
-fn locate(photo: &DynamicImage, grey: &GrayImage) -> Result<(GrayImage, Option<Ridges>), EnhanceError> {
+/// The finger's outline, and its ridges if they show.
+fn locate(photo: &DynamicImage, grey: &GrayImage) -> Result<(Outline, Option<Ridges>), EnhanceError> {
     let by_ridges =
-        ridges::find_ridges(grey).and_then(|ridges| Some((mask::around(photo, ridges)?, Some(ridges))));
-    by_ridges.or_else(|| Some((mask::of_close_crop(photo)?, None))).ok_or(EnhanceError::NoFinger)
+        ridges::find_ridges(grey).and_then(|ridges| Some((Outline::around(photo, ridges)?, Some(ridges))));
+    by_ridges.or_else(|| Some((Outline::of_close_crop(photo)?, None))).ok_or(EnhanceError::NoFinger)
 }

@@ -114,11 +114,11 @@ fn without_rescaling_the_size_stays_and_no_resolution_is_claimed() {
 }
 
 #[test]
-fn a_finger_without_ridges_has_a_mask_but_cannot_be_enhanced() {
+fn a_finger_without_ridges_has_a_mask_but_cannot_be_rescaled() {
     let (photo, truth) = CLOSE.draw();
     let soft = photo.resize(48, 48, FilterType::Triangle).resize(384, 384, FilterType::CatmullRom);
     assert!(overlap(&soft, &truth) > 0.88);
-    assert_eq!(enhance(&soft, false), Err(EnhanceError::NoRidges));
+    assert_eq!(enhance(&soft, true), Err(EnhanceError::NoRidges));
 }
 
 #[test]
@@ -133,7 +133,9 @@ fn pictures_without_a_finger_are_refused() {
         ("cloth", Plane::from_fn(300, 300, |x, y| wave(x) + wave(y) + 0.2 * noise[(x, y)])),
     ] {
         let picture = plane.map(|value| 0.5 + 0.15 * value).to_grey().into();
-        assert_eq!(enhance(&picture, true).err(), Some(EnhanceError::NoFinger), "{name}");
+        for rescale in [false, true] {
+            assert_eq!(enhance(&picture, rescale).err(), Some(EnhanceError::NoFinger), "{name}");
+        }
     }
 }
 

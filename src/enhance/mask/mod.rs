@@ -21,8 +21,8 @@ pub const CLOSE_CROP_MM: f32 = 26.0;
 const SMALLEST_SIDE: u32 = 16;
 /// Ridges this clear prove a finger, even one that fills the frame and shows no outline.
 const PROVING_CLARITY: f32 = 0.3;
-/// The score that an outline needs around fainter ridges, which grass or a spoon's glint can imitate.
-const LEAST_SCORE_WITH_RIDGES: f32 = 20.0;
+/// The score that an outline needs otherwise, as grass or a spoon's glint can imitate faint ridges.
+const CLEAR_SCORE: f32 = 20.0;
 /// The score that an outline needs in a close crop. It only rules out blank and evenly textured pictures,
 /// since blur weakens every edge and a generator's soft finger still needs its mask.
 const LEAST_SCORE_IN_CROP: f32 = 3.0;
@@ -36,28 +36,50 @@ struct Station {
     weight: f32,
 }
 
-/// The mask of the finger that has those ridges, unless they turn out to be something else.
-pub fn around(photo: &DynamicImage, ridges: Ridges) -> Option<GrayImage> {
-    let least_score = if ridges.clarity < PROVING_CLARITY { LEAST_SCORE_WITH_RIDGES } else { f32::MIN };
-    find(photo, ridges.centre, ridges.pixels_per_mm, least_score)
+/// A finger's outline, in pixels.
+pub struct Outline {
+    corners: Vec<Point>,
+    score: f32,
 }
 
-/// The mask of a fingertip that about fills the frame, if there is one.
-pub fn of_close_crop(photo: &DynamicImage) -> Option<GrayImage> {
-    let side = Some(photo.width().min(photo.height())).filter(|&side| side >= SMALLEST_SIDE)?;
-    let centre = Point::new(photo.width() as f32, photo.height() as f32) * 0.5;
-    find(photo, centre, side as f32 / CLOSE_CROP_MM, LEAST_SCORE_IN_CROP)
-}
+impl Outline {
+    /// The outline of the finger that has those ridges, unless they turn out to be something else.
+    pub fn around(photo: &DynamicImage, ridges: Ridges) -> Option<Outline> {
+        let found = Outline::find(photo, ridges.centre, ridges.pixels_per_mm);
+        // The clearest ridges may be the crowded ones on a flank, which mislead as to place and scale.
+        let frame_mm = photo.width().max(photo.height()) as f32 / ridges.pixels_per_mm;
+        let framed = (frame_mm < 2.0 * CLOSE_CROP_MM).then(|| Outline::of_close_crop(photo)).flatten();
+        let best = found.into_iter().chain(framed).max_by(|a, b| a.score.total_cmp(&b.score))?;
+        (ridges.clarity >= PROVING_CLARITY || best.is_clear()).then_some(best)
+    }
 
-fn find(photo: &DynamicImage, pad: Point, pixels_per_mm: f32, least_score: f32) -> Option<GrayImage> {
-    let scene = Scene::around(photo, pad, pixels_per_mm);
-    let outlines = shapes::best(&scene).into_iter().map(|shape| {
-        let (places, score) = trace::trace(&scene, &shape.outline());
-        (places, score - shape.oddness())
-    });
-    let (places, score) = outlines.max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let corners: Vec<Point> = places.iter().map(|&place| pad + place * pixels_per_mm).collect();
-    (score >= least_score).then(|| fill(&corners, photo.width(), photo.height()))
+    /// The outline of a fingertip that about fills the frame, if there is one.
+    pub fn of_close_crop(photo: &DynamicImage) -> Option<Outline> {
+        let side = Some(photo.width().min(photo.height())).filter(|&side| side >= SMALLEST_SIDE)?;
+        let centre = Point::new(photo.width() as f32, photo.height() as f32) * 0.5;
+        Outline::find(photo, centre, side as f32 / CLOSE_CROP_MM)
+            .filter(|found| found.score >= LEAST_SCORE_IN_CROP)
+    }
+
+    /// Whether it shows a finger without clear ridges to vouch for it.
+    pub fn is_clear(&self) -> bool {
+        self.score >= CLEAR_SCORE
+    }
+
+    /// 255 inside it and 0 elsewhere, at the photo's size.
+    pub fn mask(&self, photo: &DynamicImage) -> GrayImage {
+        fill(&self.corners, photo.width(), photo.height())
+    }
+
+    fn find(photo: &DynamicImage, pad: Point, pixels_per_mm: f32) -> Option<Outline> {
+        let scene = Scene::around(photo, pad, pixels_per_mm);
+        let outlines = shapes::best(&scene).into_iter().map(|shape| {
+            let (places, score) = trace::trace(&scene, &shape.outline());
+            (places, score - shape.oddness())
+        });
+        let (places, score) = outlines.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(Outline { corners: places.iter().map(|&place| pad + place * pixels_per_mm).collect(), score })
+    }
 }
 
 /// Sets the pixels whose centres lie inside a polygon.
