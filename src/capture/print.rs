@@ -66,7 +66,7 @@ struct Contact<'a> {
 impl<'a> Contact<'a> {
     fn new(shape: &'a Shape, conditions: &Conditions, shot: &Shot, random: &mut Random) -> Contact<'a> {
         // A light touch makes a small patch, and a raised finger lands on its tip.
-        let lightness = random.unit() * shot.by_quality([0.42, 0.65, 0.75]);
+        let lightness = random.unit() * shot.by_quality([0.62, 0.7, 0.78]);
         let pitch = random.around(0.0, shot.by_quality([0.9, 1.9, 2.1]));
         let roll = conditions[&Condition::Roll].to_radians();
         let top = shape.length - 0.8 - 3.0 * lightness + pitch.min(0.0) + 0.25 * pitch.max(0.0);

@@ -124,5 +124,5 @@ fn captures_give_the_same_bits_on_every_machine() {
             hash.update(capture.mask.as_raw());
         }
     }
-    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (1, "ebaeabace7eda6b6"));
+    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (1, "ee78c262c58b4f66"));
 }

@@ -57,7 +57,7 @@ fn detail(spot: &Spot, brightness: f32) -> (Glimpse, f32) {
     let shine = spot.gloss.luma() / (spot.diffuse.luma() + 0.02);
     let shown = spot.relief * brightness / 0.65;
     // Ridges that are seen at a slant crowd together, and the lens loses them sooner.
-    let contrast = shown * sharpness * smoothstep(0.0, 0.8, spot.normal.out) * (1.14 + 9.0 * shine);
+    let contrast = shown * sharpness * smoothstep(0.0, 0.8, spot.normal.out) * (1.2 + 9.0 * shine);
     let crease_depth = shown * mix(0.35, 1.0, sharpness) * 2.1;
     let grain = shown * sharpness * sharpness * (0.7 + 15.0 * shine);
     (Glimpse { skin: spot.skin, contrast, crease_depth }, grain)

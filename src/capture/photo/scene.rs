@@ -78,7 +78,7 @@ impl Scene {
         let gain = if light.flash { 1.0 } else { 1.4 };
         Scene {
             placement: Placement::new(&conditions, &mut shot.random("photo placement", fingertip)),
-            zoom: camera.around(1.0, shot.by_quality([0.018, 0.06, 0.08])),
+            zoom: camera.around(1.0, shot.by_quality([0.03, 0.065, 0.09])),
             aperture: camera.between(0.7, 1.3) * shot.by_quality([0.27, 0.38, 0.44]),
             noise: camera.between(0.7, 1.3) * gain * shot.by_quality([0.25, 0.38, 0.5]),
             sheen: camera.between(0.7, 1.3) * mix(0.045, 0.095, conditions[&Condition::Moisture].max(-0.6)),
