@@ -1,12 +1,12 @@
 //! The two ways to a raw picture: grow, capture and render a finger, or turn a seed into `z`.
 
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::{DynamicImage, GrayImage};
 
 use super::fingertips::Fingertips;
 use super::{Facts, Frame, Recipe, SampleId, Variant, mask};
 use crate::capture::{self, Capture, Shot};
 use crate::identity::Fingertip;
+use crate::imaging::resized;
 use crate::onnx::Generator;
 use crate::runtime::{LatentRenderer, Model, Renderer, Runtime, RuntimeError};
 
@@ -111,13 +111,6 @@ fn take(fingertip: &Fingertip, recipe: &Recipe, id: SampleId) -> Capture {
 }
 
 /// At 200 ppi a ridge period is under four pixels, and Lanczos keeps more of it than softer filters do.
-/// The 8-bit resizer sums in integers, so its result does not depend on the SIMD width.
 fn shrink(picture: DynamicImage, side: u32) -> DynamicImage {
-    if picture.width() == side {
-        return picture;
-    }
-    let mut small = DynamicImage::new(side, side, picture.color());
-    let lanczos = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Lanczos3));
-    Resizer::new().resize(&picture, &mut small, &lanczos).expect("both images have one pixel type");
-    small
+    if picture.width() == side { picture } else { resized(&picture, [side; 2]) }
 }

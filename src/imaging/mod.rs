@@ -10,8 +10,10 @@ mod curves;
 mod morphology;
 mod plane;
 mod point;
+mod quantile;
 mod random;
 mod resample;
+mod resize;
 mod ridge_filter;
 
 pub use clouds::Clouds;
@@ -19,7 +21,9 @@ pub use colour::Colour;
 pub use curves::{bell, mix, smoothstep};
 pub use plane::Plane;
 pub use point::Point;
+pub use quantile::quantile;
 pub use random::Random;
+pub use resize::resized;
 pub use ridge_filter::RidgeFilter;
 
 /// Compiles a function once for each SIMD width and picks one at run time. Only the width changes:

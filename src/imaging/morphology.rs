@@ -18,13 +18,6 @@ impl Plane {
         self.erode(radius).dilate(radius)
     }
 
-    /// The value that a `share` of the pixels lie below.
-    pub fn quantile(&self, share: f32) -> f32 {
-        let mut values = self.values().to_vec();
-        let rank = (share * (values.len() - 1) as f32) as usize;
-        *values.select_nth_unstable_by(rank, f32::total_cmp).1
-    }
-
     fn extreme(&self, radius: usize, pick: impl Fn(f32, f32) -> f32 + Copy) -> Plane {
         let (width, height) = (self.width(), self.height());
         let window = |at: usize, length: usize| at.saturating_sub(radius)..(at + radius + 1).min(length);

@@ -1,11 +1,11 @@
 //! Cutting squares out of an image.
 
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::metadata::Orientation;
 use image::{DynamicImage, GenericImageView, imageops};
 
 use crate::dataset::SkipReason;
 use crate::dataset::boxes::Bounds;
+use crate::imaging::resized;
 use crate::types::word_enum;
 
 /// The grey levels of the two outermost lines at the top and the left of every SOCOFing image.
@@ -128,11 +128,4 @@ fn padded(image: &DynamicImage, size: u32) -> DynamicImage {
     let (left, top) = ((size - width) / 2, (size - height) / 2);
     imageops::replace(&mut square, &resized(image, [width, height]), left.into(), top.into());
     square
-}
-
-fn resized(image: &DynamicImage, [width, height]: [u32; 2]) -> DynamicImage {
-    let mut resized = DynamicImage::new(width, height, image.color());
-    let lanczos = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Lanczos3));
-    Resizer::new().resize(image, &mut resized, &lanczos).expect("both images have one pixel type");
-    resized
 }

@@ -1,12 +1,13 @@
 //! The typical levels of a set of images.
 //!
 //! A guide that is extracted from an image is in absolute units, and one from a capture is relative: 1
-//! means typical of a clear image. A renderer is trained on relative guides and has its set's look built in, so one
-//! capture serves a faint sensor and a bold one.
+//! means typical of a clear image. A renderer is trained on relative guides and has its set's look built
+//! in, so one capture serves a faint sensor and a bold one.
 
 use serde::{Deserialize, Serialize};
 
 use crate::guide::Extraction;
+use crate::imaging::quantile;
 use crate::types::Modality;
 
 /// A cell has clear ridges when its contrast is above this share of its image's strong contrast.
@@ -101,10 +102,4 @@ impl Look {
 
 fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
     quantile(values, 0.5).map(|median| median.max(FLOOR))
-}
-
-fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
-    let mut values: Vec<f32> = values.collect();
-    let rank = (values.len().checked_sub(1)? as f32 * share) as usize;
-    Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
 }

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use fast_image_resize::Resizer;
 use image::DynamicImage;
 use sha2::{Digest, Sha256};
 use tch::{Device, Kind, Tensor};
 
 use crate::dataset::ImageSet;
 use crate::guide::tone_channels;
-use crate::imaging::Random;
+use crate::imaging::{Random, resized};
 use crate::train::TrainError;
 use crate::train::reading::read_images;
 use crate::train::recipe::Recipe;
@@ -57,7 +56,7 @@ impl Pictures {
         let labelled = fingers.iter().any(Option::is_some);
         let convert = |index: usize, image| match fingers[index] {
             None if labelled => Err("it has no finger label, and other images do".into()),
-            finger => Ok((resized(image, modality, side as u32), finger)),
+            finger => Ok((square_bytes(image, modality, side as u32), finger)),
         };
         let mut pictures = Vec::new();
         read_images(images, recipe, convert, |picture| {
@@ -125,14 +124,12 @@ impl Pictures {
 }
 
 /// The image's bytes, stretched to a square with a Lanczos filter.
-fn resized(image: DynamicImage, modality: Modality, side: u32) -> Vec<u8> {
+fn square_bytes(image: DynamicImage, modality: Modality, side: u32) -> Vec<u8> {
     let image: DynamicImage = match modality {
         Modality::Fingerprint => image.into_luma8().into(),
         Modality::Fingerphoto => image.into_rgb8().into(),
     };
-    let mut square = DynamicImage::new(side, side, image.color());
-    Resizer::new().resize(&image, &mut square, None).expect("both images have one pixel type");
-    square.into_bytes()
+    resized(&image, [side; 2]).into_bytes()
 }
 
 #[cfg(test)]
