@@ -8,6 +8,7 @@ pub mod capture;
 pub mod cli;
 pub mod dataset;
 pub mod enhance;
+pub mod evaluate;
 pub mod formats;
 pub mod generate;
 pub mod guide;

@@ -2,10 +2,12 @@
 
 mod finger;
 mod numbers;
+mod truth;
 mod words;
 
 pub use finger::{Digit, Finger, Hand};
 pub use numbers::{OutOfRange, Ppi, Seed, SkinTone};
+pub use truth::{Minutia, MinutiaKind, SingularPoint, Truth};
 pub use words::{Modality, Pattern, PrintSize, Quality};
 
 /// Declares a public enum whose variants go by the same snake-case word in JSON, queries and flags.

@@ -1,0 +1,1 @@
+//! Measuring a set of images: its realism, privacy and variety.
