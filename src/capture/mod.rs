@@ -7,6 +7,7 @@ mod conditions;
 mod frame;
 pub mod photo;
 mod print;
+mod truth;
 
 pub use conditions::{Condition, Conditions};
 pub use photo::photo;
@@ -15,7 +16,7 @@ pub use print::print;
 use crate::guide::{Guide, NOISE_CHANNELS};
 use crate::identity::Fingertip;
 use crate::imaging::Random;
-use crate::types::{Quality, SkinTone};
+use crate::types::{Quality, SkinTone, Truth};
 
 /// Rises whenever identity or capture code changes what a seed gives. It is part of every guided
 /// model's version.
@@ -35,6 +36,8 @@ pub struct Shot {
     pub skin_tone: Option<SkinTone>,
     /// Conditions to fix. The others stay as they would have been drawn.
     pub fixed: Conditions,
+    /// Whether to work out [`Capture::truth`]. It changes nothing else.
+    pub truth: bool,
 }
 
 /// One capture, ready for a renderer, with what is true of it.
@@ -49,6 +52,8 @@ pub struct Capture {
     pub conditions: Conditions,
     /// The skin tone that a photo shows.
     pub skin_tone: Option<SkinTone>,
+    /// The pattern and the landmarks inside the mask, in its pixels, if the shot asks for them.
+    pub truth: Option<Truth>,
 }
 
 impl Shot {

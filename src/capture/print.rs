@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::frame::{self, Glimpse, Placement};
-use super::{Capture, Condition, Conditions, Shot, conditions};
+use super::{Capture, Condition, Conditions, Shot, conditions, truth};
 use crate::guide::{CELL, Guide};
 use crate::identity::{Fingertip, Shape};
 use crate::imaging::{Clouds, Plane, Point, Random, mix, smoothstep};
@@ -46,7 +46,8 @@ pub fn print(fingertip: &Fingertip, shot: &Shot, size: PrintSize) -> Capture {
         grain: plane(|ink| ink.grain + PAPER.0).blur(1.3),
     };
     let mask = frame::mask(&Plane::new(cells, inside), size.side());
-    Capture { noise: shot.noise(fingertip, &guide), guide, mask, conditions, skin_tone: None }
+    let truth = shot.truth.then(|| truth::locate(fingertip, &glimpses, &mask));
+    Capture { noise: shot.noise(fingertip, &guide), guide, mask, conditions, skin_tone: None, truth }
 }
 
 /// The patch of skin that touches the platen, in skin coordinates.

@@ -4,8 +4,8 @@ use sha2::{Digest, Sha256};
 use strum::VariantArray;
 
 use super::*;
-use crate::imaging::Plane;
-use crate::types::{Finger, Modality, PrintSize};
+use crate::imaging::{Plane, Point};
+use crate::types::{Finger, Minutia, MinutiaKind, Modality, PrintSize};
 
 fn fingertip(seed: u32) -> Fingertip {
     Fingertip::grow(seed.into(), Finger::ALL[seed as usize % 10], None)
@@ -110,19 +110,81 @@ fn the_fingers_of_one_impression_share_the_light() {
     assert_ne!(lamp(Finger::RightIndex, 0), lamp(Finger::RightIndex, 1));
 }
 
+fn with_truth(impression: u32) -> Shot {
+    Shot { impression, quality: Quality::High, truth: true, ..Shot::default() }
+}
+
+#[test]
+fn asking_for_the_truth_changes_nothing_else() {
+    let fingertip = fingertip(2);
+    let plain = both(&fingertip, &Shot { truth: false, ..with_truth(0) });
+    for (plain, told) in plain.iter().zip(both(&fingertip, &with_truth(0))) {
+        assert!(plain.truth.is_none() && plain.guide == told.guide && plain.mask == told.mask);
+        assert_eq!(told.truth.unwrap().pattern, fingertip.pattern);
+    }
+}
+
+#[test]
+fn true_minutiae_point_along_their_ridge_or_valley_at_any_rotation() {
+    let (mut right, mut all) = (0, 0);
+    for seed in 0..6 {
+        let fixed = [(Condition::Rotation, 60.0 * seed as f32 - 170.0)].into();
+        for Capture { guide, truth, mask, .. } in both(&fingertip(seed), &Shot { fixed, ..with_truth(seed) })
+        {
+            for Minutia { x, y, angle, kind, .. } in truth.unwrap().minutiae {
+                assert!(mask[(x.round() as u32, y.round() as u32)][0] > 0 && (0.0..360.0).contains(&angle));
+                let ahead = Point::at_angle(angle.to_radians()) * 4.0;
+                let wave = guide.ridges.sample(x + ahead.x, y - ahead.y);
+                all += usize::from(wave != 0.0);
+                right += usize::from(if kind == MinutiaKind::Ending { wave > 0.0 } else { wave < 0.0 });
+            }
+        }
+    }
+    assert!(all > 500 && right * 100 > all * 92, "{right} of {all}");
+}
+
+#[test]
+fn a_minutia_has_one_id_in_every_picture_and_one_place_at_both_sizes() {
+    let fingertip = fingertip(1);
+    let minutiae = |capture: Capture| capture.truth.unwrap().minutiae;
+    let shared = |one: &[Minutia], other: &[Minutia]| -> Vec<(Minutia, Minutia)> {
+        let pairs: Vec<_> = one
+            .iter()
+            .filter_map(|&one| Some((one, *other.iter().find(|other| other.id == one.id)?)))
+            .collect();
+        assert!(pairs.len() > 20);
+        pairs
+    };
+    let [full, small] =
+        [PrintSize::Full, PrintSize::Small].map(|size| minutiae(print(&fingertip, &with_truth(0), size)));
+    for (full, small) in shared(&full, &small) {
+        let enlarged = |at: f32| (at + 0.5) * 2.5 - 0.5 + 96.0;
+        assert!((enlarged(small.x) - full.x).hypot(enlarged(small.y) - full.y) < 0.1);
+    }
+    let apart = |one: &Minutia, other: &Minutia| (one.x - other.x).hypot(one.y - other.y);
+    for other in both(&fingertip, &with_truth(1)).map(minutiae) {
+        let pairs = shared(&full, &other);
+        for (first, second) in pairs.iter().zip(&pairs[5..]) {
+            let (here, there) = (apart(&first.0, &second.0), apart(&first.1, &second.1));
+            assert!(first.0.kind == first.1.kind && (here - there).abs() < 5.0 + 0.3 * here);
+        }
+    }
+}
+
 /// If this fails and the change is meant, raise [`REVISION`] along with the digest.
 #[test]
 fn captures_give_the_same_bits_on_every_machine() {
     let mut hash = Sha256::new();
     for (seed, &quality) in (0..12).zip(Quality::VARIANTS.iter().cycle()) {
-        for capture in both(&fingertip(seed), &Shot { impression: seed, quality, ..Shot::default() }) {
+        for capture in both(&fingertip(seed), &Shot { quality, ..with_truth(seed) }) {
             let planes = capture.guide.fine().into_iter().chain(capture.guide.coarse());
             planes
                 .flat_map(Plane::values)
                 .chain(&capture.noise)
                 .for_each(|value| hash.update(value.to_le_bytes()));
             hash.update(capture.mask.as_raw());
+            hash.update(serde_json::to_vec(&capture.truth).unwrap());
         }
     }
-    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (1, "ee78c262c58b4f66"));
+    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (1, "a19418552c2e776c"));
 }

@@ -102,7 +102,8 @@ fn plain_facts((recipe, id): Order, raw: &DynamicImage) -> Facts {
 /// Presses or photographs the finger.
 fn take(fingertip: &Fingertip, recipe: &Recipe, id: SampleId) -> Capture {
     let Recipe { quality, skin_tone, .. } = *recipe;
-    let shot = Shot { impression: id.impression, quality, skin_tone, fixed: recipe.fixed.clone() };
+    let shot =
+        Shot { impression: id.impression, quality, skin_tone, fixed: recipe.fixed.clone(), truth: false };
     match recipe.frame {
         Frame::Print(size) => capture::print(fingertip, &shot, size),
         Frame::Photo => capture::photo(fingertip, &shot),

@@ -8,16 +8,22 @@
 
 mod creases;
 mod flow;
+mod minutiae;
 mod pattern;
 mod person;
 mod ridges;
 mod shape;
 mod sheet;
+mod singular;
 
+use std::sync::OnceLock;
+
+pub use minutiae::SkinMinutia;
 pub use person::Person;
 pub use shape::Shape;
 pub use sheet::Sheet;
 
+use crate::imaging::Point;
 use crate::types::{Finger, Pattern, Seed};
 use flow::Flow;
 
@@ -36,6 +42,19 @@ pub struct Fingertip {
     /// Creases and scars: 0 on whole skin, about 1 where a line cuts through the ridges, more in the
     /// flexion crease.
     pub creases: Sheet,
+    flow: Flow,
+    landmarks: OnceLock<Landmarks>,
+}
+
+/// The points of a fingertip that matchers look for. A point's place in its list is its id.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Landmarks {
+    /// Where ridges turn back on themselves.
+    pub cores: Vec<Point>,
+    /// Where three flows meet.
+    pub deltas: Vec<Point>,
+    /// Where ridges end or fork. The gaps that creases and scars cut are not minutiae.
+    pub minutiae: Vec<SkinMinutia>,
 }
 
 impl Fingertip {
@@ -48,7 +67,18 @@ impl Fingertip {
         let flow = Flow::new(pattern, finger.hand(), &shape, &mut random("flow"));
         let ridges = ridges::grow(&flow, &shape, person.ridge_period(finger), &mut random("ridges"));
         let creases = creases::draw(&shape, person.wear, &mut random("creases"));
-        Fingertip { person, finger, pattern, shape, ridges, creases }
+        Fingertip { person, finger, pattern, shape, ridges, creases, flow, landmarks: OnceLock::new() }
+    }
+
+    /// Its cores, deltas and minutiae, which are found the first time that they are asked for.
+    pub fn landmarks(&self) -> &Landmarks {
+        self.landmarks.get_or_init(|| {
+            let (cores, deltas) = singular::find(&self.flow, &self.shape);
+            let mut minutiae = minutiae::find(&self.ridges, &self.flow);
+            // What a furrow has cut away shows in no picture.
+            minutiae.retain(|minutia| self.creases.at(minutia.point) < 1.0);
+            Landmarks { cores, deltas, minutiae }
+        })
     }
 }
 

@@ -27,7 +27,7 @@ const PERIOD_UNEVENNESS: f32 = 0.12;
 pub fn grow(flow: &Flow, shape: &Shape, period: f32, random: &mut Random) -> Sheet {
     let fields = Sheet::blank(shape, period / GRID_PERIOD * FIELD_FACTOR as f32);
     let (width, height) = (fields.plane.width(), fields.plane.height());
-    let points = (0..width * height).map(|index| fields.point(index % width, index / width));
+    let points = fields.points();
 
     let unevenness = Clouds::new(random, 2.5);
     let stretch_at = |point: Point| {

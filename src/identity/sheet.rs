@@ -40,6 +40,11 @@ impl Sheet {
         self.corner + Point::new(x as f32, -(y as f32)) * (1.0 / self.density)
     }
 
+    /// The skin points of all pixels, in reading order.
+    pub fn points(&self) -> impl Iterator<Item = Point> + Clone {
+        (0..self.plane.height()).flat_map(move |y| (0..self.plane.width()).map(move |x| self.point(x, y)))
+    }
+
     /// The column and row at which a skin point lies.
     #[inline(always)]
     fn pixel(&self, point: Point) -> (f32, f32) {

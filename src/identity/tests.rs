@@ -5,33 +5,8 @@ use std::f32::consts::TAU;
 use sha2::{Digest, Sha256};
 
 use super::*;
-use crate::imaging::Point;
-use crate::types::Digit;
-
-/// The cores and the deltas of a flow, found by how its direction turns round each small square.
-fn singular_points(flow: &Flow, shape: &Shape) -> (Vec<Point>, Vec<Point>) {
-    const STEP: f32 = 0.25;
-    let (mut cores, mut deltas) = (Vec::new(), Vec::new());
-    let columns = (1.4 * shape.half_width / STEP) as i32;
-    for (column, row) in
-        (-columns..columns).flat_map(|x| (0..(shape.length / STEP) as i32).map(move |y| (x, y)))
-    {
-        let corner = |(right, up)| Point::new((column + right) as f32, (row + up) as f32) * STEP;
-        let normals = [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)].map(|step| flow.normal(corner(step)));
-        let turns = normals.windows(2).map(|pair| pair[1].unturned(pair[0])).map(|turn| turn.y.atan2(turn.x));
-        match (turns.sum::<f32>() / TAU).round() as i32 {
-            1 => cores.push(corner((0, 0))),
-            -1 => deltas.push(corner((0, 0))),
-            _ => {}
-        }
-    }
-    // A core and a delta within one ridge of each other cancel out.
-    let mut cancel = |delta: &Point| {
-        cores.iter().position(|&core| (core - *delta).length() < 0.6).map(|at| cores.remove(at))
-    };
-    deltas.retain(|delta| cancel(delta).is_none());
-    (cores, deltas)
-}
+use crate::imaging::Plane;
+use crate::types::{Digit, MinutiaKind};
 
 #[test]
 fn each_class_has_its_cores_and_deltas() {
@@ -41,13 +16,13 @@ fn each_class_has_its_cores_and_deltas() {
             let (person, finger) = (Person::new(seed.into()), Finger::ALL[seed as usize % 10]);
             let shape = Shape::new(&person, finger);
             let flow = Flow::new(pattern, finger.hand(), &shape, &mut person.random("flow", finger));
-            let (cores, deltas) = singular_points(&flow, &shape);
+            let (cores, deltas) = singular::find(&flow, &shape);
             let fits = match (pattern, &cores[..], &deltas[..]) {
                 (Arch, [], []) => true,
                 (TentedArch, [core], [delta]) => delta.y < core.y && (delta.x - core.x).abs() < 2.0,
                 (LeftLoop, [core], [delta]) => delta.y < core.y && delta.x > core.x,
                 (RightLoop, [core], [delta]) => delta.y < core.y && delta.x < core.x,
-                (Whorl, [core, _], [left, right]) => left.x < core.x && core.x < right.x,
+                (Whorl, [core, _], [one, other]) => (one.x < core.x) != (other.x < core.x),
                 _ => false,
             };
             assert!(fits, "seed {seed}, {pattern}: cores {cores:?}, deltas {deltas:?}");
@@ -74,6 +49,33 @@ fn ridges_are_a_unit_wave_of_the_persons_period() {
         assert!(least > 0.25 && most < 0.7, "seed {seed}: power from {least} to {most}");
         let wanted = fingertip.person.ridge_period(Finger::LeftMiddle);
         assert!((period / wanted - 1.0).abs() < 0.13, "seed {seed}: {period} mm for {wanted}");
+    }
+}
+
+#[test]
+fn one_extra_ridge_is_one_minutia() {
+    let person = Person::new(1.into());
+    let shape = Shape::new(&person, Finger::LeftIndex);
+    let flow = Flow::new(
+        Pattern::Arch,
+        crate::types::Hand::Left,
+        &shape,
+        &mut person.random("flow", Finger::LeftIndex),
+    );
+    // Level ridges near the crease, where the flow is level too, with one more on the right of the fault.
+    let (blank, fault) = (Sheet::blank(&shape, 0.05), Point::new(1.0, 0.5));
+    for (sign, kind) in [(1.0, MinutiaKind::Ending), (-1.0, MinutiaKind::Bifurcation)] {
+        let wave = |point: Point| {
+            let Point { x, y } = point - fault;
+            let strength = (x.hypot(y) / 0.2).tanh();
+            sign * strength * (TAU * y / 0.5 + y.atan2(x)).cos()
+        };
+        let ridges = blank.with(Plane::new(blank.plane.width(), blank.points().map(wave).collect()));
+        let mut found = minutiae::find(&ridges, &flow);
+        found.retain(|minutia| minutia.point.y.abs() < 2.0);
+        let [minutia] = found[..] else { panic!("{found:?}") };
+        assert!((minutia.point - fault).length() < 0.1 && minutia.direction.x > 0.9, "{minutia:?}");
+        assert_eq!(minutia.kind, kind);
     }
 }
 

@@ -59,6 +59,13 @@ impl Point {
     pub fn doubled(self) -> Point {
         self.turned(self).unit()
     }
+
+    /// One of the two unit vectors at half the angle, which undoes [`doubled`](Self::doubled).
+    #[inline(always)]
+    pub fn halved(self) -> Point {
+        let Point { x, y } = self.unit();
+        if x > 0.0 { Point::new(1.0 + x, y) } else { Point::new(y, 1.0 - x) }.unit()
+    }
 }
 
 impl Add for Point {

@@ -13,7 +13,7 @@ pub use light::{Facing, Light};
 pub use scene::{Scene, Spot};
 
 use super::frame::{self, Glimpse};
-use super::{Capture, PHOTO_SIDE, Shot};
+use super::{Capture, PHOTO_SIDE, Shot, truth};
 use crate::guide::{CELL, Guide};
 use crate::identity::Fingertip;
 use crate::imaging::{Colour, Plane, mix, smoothstep};
@@ -41,10 +41,12 @@ pub fn photo(fingertip: &Fingertip, shot: &Shot) -> Capture {
             .map(|skin| (skin * skin + scene.noise * scene.noise).sqrt()),
     };
     let inside = Plane::new(cells, spots.iter().map(|spot| spot.inside).collect());
+    let mask = frame::mask(&inside, PHOTO_SIDE as u32);
     Capture {
         noise: shot.noise(fingertip, &guide),
         guide,
-        mask: frame::mask(&inside, PHOTO_SIDE as u32),
+        truth: shot.truth.then(|| truth::locate(fingertip, &glimpses, &mask)),
+        mask,
         conditions: scene.conditions,
         skin_tone: Some(scene.skin_tone),
     }
