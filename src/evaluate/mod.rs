@@ -1,1 +1,3 @@
 //! Measuring a set of images: its realism, privacy and variety.
+
+pub mod fid;

@@ -87,14 +87,23 @@ impl Graph {
     }
 
     /// The bytes of a model file that holds this graph and its card.
-    pub fn into_model(mut self, card: &Card) -> Vec<u8> {
+    pub fn into_model(self, card: &Card) -> Vec<u8> {
+        self.encode(vec![card_entry(card)])
+    }
+
+    /// The same for a graph that is no generator, and has no card.
+    pub fn into_plain_model(self) -> Vec<u8> {
+        self.encode(Vec::new())
+    }
+
+    fn encode(mut self, metadata_props: Vec<proto::Entry>) -> Vec<u8> {
         self.0.name = "generator".into();
         let model = proto::Model {
             ir_version: IR_VERSION,
             producer_name: env!("CARGO_PKG_NAME").into(),
             graph: self.0.encode_to_vec(),
             opset_import: vec![proto::OperatorSet { domain: String::new(), version: OPSET }],
-            metadata_props: vec![card_entry(card)],
+            metadata_props,
             ..Default::default()
         };
         model.encode_to_vec()

@@ -36,11 +36,9 @@ impl Bundle {
 
     /// Where the bundle is, or would be.
     pub(super) fn folder(self) -> Result<PathBuf, RuntimeError> {
-        let chosen = std::env::var_os("RIDGESMITH_CACHE_DIR").filter(|path| !path.is_empty());
-        let cache = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("ridgesmith")));
         // Machines of several kinds may share a home folder, as on a cluster.
         let name = format!("{}-{VERSION}-{}", self.package(), std::env::consts::ARCH);
-        Ok(cache.ok_or(RuntimeError::NoCache)?.join(name))
+        Ok(cache_folder()?.join(name))
     }
 
     fn package(self) -> &'static str {
@@ -79,6 +77,13 @@ impl Bundle {
         pip_install(&requirements, &target, staging.path())?;
         fs::rename(&target, folder).map_err(unwritable)
     }
+}
+
+/// Where everything that is fetched is kept. It may not exist yet.
+pub fn cache_folder() -> Result<PathBuf, RuntimeError> {
+    let chosen = std::env::var_os("RIDGESMITH_CACHE_DIR").filter(|path| !path.is_empty());
+    let folder = chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("ridgesmith")));
+    folder.ok_or(RuntimeError::NoCache)
 }
 
 fn library_name() -> String {

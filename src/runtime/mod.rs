@@ -22,7 +22,7 @@ mod session;
 pub use catalog::Catalog;
 pub use device::Device;
 pub use error::RuntimeError;
-pub use install::Bundle;
+pub use install::{Bundle, cache_folder};
 pub use latent::{LatentRenderer, latent_vector};
 pub use model::{Model, ModelError};
 pub use renderer::Renderer;

@@ -7,12 +7,12 @@ use std::path::Path;
 use safetensors::Dtype;
 use safetensors::tensor::TensorView;
 use serde::{Deserialize, Serialize};
-use tch::Tensor;
+use tch::{Device, Tensor};
 
 use super::TrainError;
 use super::error::at;
 use super::export::Blueprint;
-use super::network::{Named, values};
+use super::network::{Named, Network, Parameter, values};
 use super::recipe::Recipe;
 use super::tensor_file::TensorFile;
 use crate::onnx::Card;
@@ -82,8 +82,17 @@ impl Checkpoint {
         Checkpoint { header: self.header.clone(), tensors }
     }
 
+    /// The weights to export, by the network's own names for them.
+    pub fn average(&self, network: &impl Network, device: Device) -> Result<Named, TrainError> {
+        let find = |Parameter { name, shape, .. }| {
+            let tensor = self.tensor(&format!("{AVERAGE}{name}"), &shape)?;
+            Ok((name, tensor.to_device(device)))
+        };
+        network.parameters().into_iter().map(find).collect()
+    }
+
     /// The tensor of that name, which must have that shape.
-    pub fn tensor(&self, name: &str, shape: &[i64]) -> Result<&Tensor, TrainError> {
+    fn tensor(&self, name: &str, shape: &[i64]) -> Result<&Tensor, TrainError> {
         let found = self.tensors.get(name).filter(|tensor| tensor.size() == shape);
         found.ok_or_else(|| TrainError::Checkpoint(format!("it has no tensor {name} of shape {shape:?}")))
     }

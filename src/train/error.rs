@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::dataset::DatasetError;
+use crate::evaluate::fid::FidError;
 use crate::runtime::RuntimeError;
 
 /// Why training or an export stopped. Each message holds its cause.
@@ -58,6 +59,12 @@ pub enum TrainError {
     /// A loss stopped being a number.
     #[error("training diverged by step {0}: start another run with a lower --learning-rate")]
     Diverged(u64),
+    /// The network that FID needs is not to be had.
+    #[error("{0}\n--fid-images 0 trains without it, and exports the last step")]
+    Fid(#[from] FidError),
+    /// One image has no covariance.
+    #[error("FID needs two images or more: add --fid-images 0")]
+    TooFewToScore,
     /// ONNX Runtime could not run the export.
     #[error(transparent)]
     Runtime(#[from] RuntimeError),

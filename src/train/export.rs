@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tch::Tensor;
 
 use super::TrainError;
-use super::checkpoint::{AVERAGE, Checkpoint};
+use super::checkpoint::Checkpoint;
 use super::dcgan::Dcgan;
 use super::guided::Renderer;
 use super::network::{Named, Network, Recorder, Torch, values};
@@ -54,12 +54,7 @@ fn export_network(
     checkpoint: &Checkpoint,
     storage: Storage,
 ) -> Result<Vec<u8>, TrainError> {
-    let mut weights = Named::new();
-    for parameter in network.parameters() {
-        let tensor = checkpoint.tensor(&format!("{AVERAGE}{}", parameter.name), &parameter.shape)?;
-        weights.insert(parameter.name, tensor.to_device(tch::Device::Cpu));
-    }
-    to_onnx(network, weights, &checkpoint.header.card, storage)
+    to_onnx(network, checkpoint.average(network, tch::Device::Cpu)?, &checkpoint.header.card, storage)
 }
 
 /// The bytes of an ONNX file that has been seen to draw what the network does with these weights.

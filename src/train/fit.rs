@@ -11,20 +11,26 @@ use super::TrainError;
 use super::checkpoint::{Checkpoint, Header};
 use super::export::{Blueprint, export};
 use super::guided::GuidedTrainer;
+use super::latent::{Pictures, Scorer};
 use super::machine::{Machine, MachineOptions};
 use super::network::Named;
 use super::progress::Progress;
 use super::provenance::{CardOptions, run_card};
 use super::recipe::{Family, Recipe, RecipeFlags, up_to};
 use super::run::{Figures, Run};
+use super::snapshots::{best_score, scored_snapshot};
 use super::{dcgan, stylegan};
 use crate::dataset::ImageSet;
+use crate::evaluate::fid::FeatureNetwork;
 use crate::imaging::Random;
 use crate::onnx::{Card, Storage};
 use crate::runtime::{Device, Runtime};
 
 /// The steps that one line of figures covers, at most.
 const FIGURES_EVERY: u64 = 100;
+
+/// About a CPU-minute for each snapshot, and enough to rank them.
+const FID_IMAGES: usize = 2000;
 
 /// The arguments of `fit`.
 #[derive(Debug, clap::Args)]
@@ -40,10 +46,19 @@ pub struct FitOptions {
     /// Steps from one checkpoint, sample grid and snapshot to the next
     #[arg(long, value_name = "STEPS", default_value_t = 2000, value_parser = up_to(1_000_000_000))]
     save_every: usize,
+    /// Latent presets: the samples that score each snapshot by FID and KID. The lowest FID is exported.
+    /// 0 scores nothing, and exports the last step [default: 2000]
+    #[arg(long, value_name = "COUNT", value_parser = sample_count)]
+    fid_images: Option<usize>,
     #[command(flatten)]
     machine: MachineOptions,
     #[command(flatten)]
     card: CardOptions,
+}
+
+fn sample_count(text: &str) -> Result<usize, &'static str> {
+    let count = text.parse().ok().filter(|count| matches!(count, 0 | 2..=100_000));
+    count.ok_or("expected 0, or a number from 2 to 100000")
 }
 
 /// A step's losses and other figures, by name. A step need not give them all.
@@ -63,6 +78,10 @@ pub trait Trainer {
     fn blueprint(&self) -> Blueprint;
     /// The number of images that it learns from.
     fn images(&self) -> usize;
+    /// Those images, if it learns them whole.
+    fn pictures(&self) -> Option<&Pictures> {
+        None
+    }
     /// A hash of what it learns from.
     fn data_digest(&self) -> String;
 }
@@ -73,6 +92,14 @@ pub fn fit(options: &FitOptions) -> Result<PathBuf, TrainError> {
     let (recipe, card_text) = (&options.recipe.clone().recipe()?, options.card.read()?);
     let images = ImageSet::open(&options.data)?;
     Runtime::load(Device::Cpu)?;
+    let fid_images = match (recipe.latent(), options.fid_images) {
+        (Some(_), count) => count.unwrap_or(FID_IMAGES),
+        (None, None) => 0,
+        (None, Some(_)) => {
+            return Err(TrainError::ForeignFlag("--fid-images".into(), recipe.preset.to_string()));
+        }
+    };
+    let network = (fid_images > 0 && recipe.steps > 0).then(FeatureNetwork::load).transpose()?;
     let machine = options.machine.start()?;
     let run = Run::open(&options.out)?;
     let saved = run.checkpoint()?;
@@ -94,8 +121,10 @@ pub fn fit(options: &FitOptions) -> Result<PathBuf, TrainError> {
     header.card = Card { command: recipe.command(), ..card_text.edit(header.card) };
     header.recipe = recipe.clone();
     run.begin(recipe, header.step)?;
-    let last = train(trainer.as_mut(), &run, header, options.save_every as u64)?;
-    run.finish(&export(&last, Storage::Full)?)
+    let scorer = network.zip(trainer.pictures());
+    let scorer = scorer.map(|(network, pictures)| Scorer::new(network, pictures, fid_images, machine.device));
+    let best = train(trainer.as_mut(), &run, header, options.save_every as u64, scorer.transpose()?)?;
+    run.finish(&export(&best, Storage::Full)?)
 }
 
 fn trainer(recipe: &Recipe, images: &ImageSet, machine: Machine) -> Result<Box<dyn Trainer>, TrainError> {
@@ -123,12 +152,13 @@ fn resume(trainer: &dyn Trainer, saved: Checkpoint) -> Result<Header, TrainError
     Ok(saved.header)
 }
 
-/// Takes the remaining steps, and returns the last checkpoint.
+/// Takes the remaining steps, and returns the weights to export: the best if they are scored, or else the last.
 fn train(
     trainer: &mut dyn Trainer,
     run: &Run,
     mut header: Header,
     save_every: u64,
+    scorer: Option<Scorer>,
 ) -> Result<Checkpoint, TrainError> {
     let Recipe { steps, seed, .. } = header.recipe;
     let mut progress = Progress::new("step", header.step, steps);
@@ -136,8 +166,12 @@ fn train(
         header.card.figures.insert("training_steps".into(), header.step as f64);
         let checkpoint = Checkpoint { header: header.clone(), tensors: trainer.state() };
         run.save(&checkpoint, &trainer.samples())?;
+        let best = match &scorer {
+            Some(scorer) if header.step > 0 => best_score(run, scorer, header.step)?,
+            _ => None,
+        };
         if header.step >= steps {
-            return Ok(checkpoint);
+            return best.map_or(Ok(checkpoint), |score| scored_snapshot(run, score, &header.card));
         }
         let next_save = (header.step + 1).next_multiple_of(save_every).min(steps);
         while header.step < next_save {

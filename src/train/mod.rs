@@ -23,6 +23,7 @@ mod recipe;
 mod run;
 mod simulate;
 mod simulator;
+mod snapshots;
 mod stylegan;
 mod tensor_file;
 

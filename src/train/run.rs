@@ -1,15 +1,18 @@
 //! A run's folder.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use image::{DynamicImage, ImageFormat};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::TrainError;
 use super::checkpoint::Checkpoint;
 use super::error::at;
+use super::latent::Score;
 use super::plot::plot;
 use super::recipe::Recipe;
 
@@ -18,6 +21,7 @@ pub const CHECKPOINT: &str = "checkpoint.safetensors";
 /// Marks a folder as a run's, and is locked while a process trains in it.
 const MARKER: &str = ".ridgesmith-run";
 const FIGURES: &str = "figures.jsonl";
+const SCORES: &str = "scores.jsonl";
 const SAMPLES: &str = "samples";
 const SNAPSHOTS: &str = "snapshots";
 
@@ -30,7 +34,7 @@ pub struct Figures {
     pub steps_per_second: f64,
     /// The mean of each loss since the line before.
     #[serde(flatten)]
-    pub losses: std::collections::BTreeMap<String, f64>,
+    pub losses: BTreeMap<String, f64>,
 }
 
 /// A run's folder, held by this process alone. A kill at any moment leaves it fit to resume.
@@ -66,40 +70,63 @@ impl Run {
     /// Saves the options, and drops the figures after `step`, which a killed run is about to write again.
     pub fn begin(&self, recipe: &Recipe, step: u64) -> Result<(), TrainError> {
         self.write("options.json", &serde_json::to_vec_pretty(recipe).expect("a recipe is plain data"))?;
-        let path = self.folder.join(FIGURES);
-        let old = if path.exists() { fs::read_to_string(&path).map_err(at(&path))? } else { String::new() };
-        let stands = |line: &&str| serde_json::from_str::<Figures>(line).is_ok_and(|line| line.step <= step);
-        self.write(FIGURES, old.split_inclusive('\n').filter(stands).collect::<String>().as_bytes())
+        let old: Vec<Figures> = self.lines(FIGURES)?;
+        let standing: String = old.iter().filter(|line| line.step <= step).map(json_line).collect();
+        self.write(FIGURES, standing.as_bytes())
     }
 
     /// Appends a line of figures.
     pub fn log(&self, figures: &Figures) -> Result<(), TrainError> {
         let path = self.folder.join(FIGURES);
-        let line = serde_json::to_string(figures).expect("figures are plain data") + "\n";
         let file = File::options().append(true).open(&path);
-        file.and_then(|mut file| file.write_all(line.as_bytes())).map_err(at(&path))
+        file.and_then(|mut file| file.write_all(json_line(figures).as_bytes())).map_err(at(&path))
     }
 
     /// Replaces the checkpoint and the plot, and adds a grid of samples from the same step. A latent
-    /// generator's last weights are seldom its best, so it leaves a snapshot too.
+    /// generator leaves a snapshot too.
     pub fn save(&self, checkpoint: &Checkpoint, samples: &DynamicImage) -> Result<(), TrainError> {
         let step = checkpoint.header.step;
         let mut png = Cursor::new(Vec::new());
         samples.write_to(&mut png, ImageFormat::Png).expect("an 8-bit image, written to memory");
         self.write(&format!("{SAMPLES}/{step:07}.png"), png.get_ref())?;
         if step > 0 {
-            self.write("losses.svg", plot(&self.figures()?).as_bytes())?;
+            self.write("losses.svg", plot(&self.lines(FIGURES)?).as_bytes())?;
         }
         if step > 0 && checkpoint.header.recipe.latent().is_some() {
             fs::create_dir_all(self.folder.join(SNAPSHOTS)).map_err(at(&self.folder))?;
-            self.write(&format!("{SNAPSHOTS}/{step:07}.safetensors"), &checkpoint.snapshot().to_bytes())?;
+            self.write(&snapshot_name(step), &checkpoint.snapshot().to_bytes())?;
         }
         self.write(CHECKPOINT, &checkpoint.to_bytes())
     }
 
-    fn figures(&self) -> Result<Vec<Figures>, TrainError> {
-        let path = self.folder.join(FIGURES);
-        let text = fs::read_to_string(&path).map_err(at(&path))?;
+    /// The steps that have a snapshot, in order.
+    pub fn snapshots(&self) -> Result<BTreeSet<u64>, TrainError> {
+        let folder = self.folder.join(SNAPSHOTS);
+        let step = |entry: io::Result<fs::DirEntry>| {
+            entry.ok()?.file_name().to_str()?.strip_suffix(".safetensors")?.parse().ok()
+        };
+        Ok(fs::read_dir(&folder).map_err(at(&folder))?.filter_map(step).collect())
+    }
+
+    /// The generator as it was at that step.
+    pub fn snapshot(&self, step: u64) -> Result<Checkpoint, TrainError> {
+        Checkpoint::read(&self.folder.join(snapshot_name(step)))
+    }
+
+    /// The snapshots' scores so far.
+    pub fn scores(&self) -> Result<Vec<Score>, TrainError> {
+        self.lines(SCORES)
+    }
+
+    /// Replaces them.
+    pub fn save_scores(&self, scores: &[Score]) -> Result<(), TrainError> {
+        self.write(SCORES, scores.iter().map(json_line).collect::<String>().as_bytes())
+    }
+
+    /// The whole lines of a JSONL file, if there is one. A kill may have torn the last.
+    fn lines<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, TrainError> {
+        let path = self.folder.join(name);
+        let text = if path.exists() { fs::read_to_string(&path).map_err(at(&path))? } else { String::new() };
         Ok(text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
     }
 
@@ -112,6 +139,14 @@ impl Run {
     fn write(&self, name: &str, bytes: &[u8]) -> Result<(), TrainError> {
         write_atomically(&self.folder.join(name), bytes)
     }
+}
+
+fn snapshot_name(step: u64) -> String {
+    format!("{SNAPSHOTS}/{step:07}.safetensors")
+}
+
+fn json_line(record: &impl Serialize) -> String {
+    serde_json::to_string(record).expect("figures are plain data") + "\n"
 }
 
 /// Gives `path` all of `bytes` or leaves it as it was, even if the process or the machine dies.

@@ -9,7 +9,7 @@ use crate::support::{Lab, draw, figures, fixture};
 
 /// The arguments of a quick run on one CPU thread.
 fn fit(preset: &str, rest: &str) -> String {
-    format!("fit {preset} --data data --device cpu --threads 1 {rest}")
+    format!("fit {preset} --data data --device cpu --threads 1 --fid-images 0 {rest}")
 }
 
 /// Four images that are light on the left and four that are light on the right, as two fingers.
@@ -48,6 +48,33 @@ fn dcgans_learn_both_kinds_of_image() {
     }
     assert!(figures(&lab.path("eadc-gan/figures.jsonl"))[0]["gradient_penalty"].is_number());
     assert!(String::from_utf8(lab.read("eadc-gan/losses.svg")).unwrap().contains(">generator<"));
+}
+
+#[test]
+fn the_snapshot_with_the_lowest_fid_is_exported() {
+    let lab = halves();
+    let run = |folder: &str, rest: &str| {
+        let options = "--size 16 --width 8 --critic-width 4 --batch 4 --save-every 20 --learning-rate 0.002";
+        lab.succeed(&format!("fit adc-gan --data data --out {folder} --threads 1 {options} {rest}"));
+        read_card(&lab.read(&format!("{folder}/model.onnx"))).unwrap().figures
+    };
+    let card = run("run", "--steps 60 --fid-images 8");
+    let mut scores = figures(&lab.path("run/scores.jsonl"));
+    assert_eq!(Vec::from_iter(scores.iter().map(|score| &score["step"])), [20, 40, 60]);
+    let lowest = scores.iter().map(|score| score["fid"].as_f64().unwrap()).fold(f64::INFINITY, f64::min);
+    assert!((card["fid_resnet18"] - lowest).abs() < 1e-9, "{card:?} {scores:?}");
+
+    // A run that began without scores catches up, and scoring does not disturb its training.
+    assert!(!run("late", "--steps 40 --fid-images 0").contains_key("fid_resnet18"));
+    assert_eq!(run("late", "--steps 60 --fid-images 8"), card);
+    assert!(lab.read("late/model.onnx") == lab.read("run/model.onnx"));
+
+    scores[0]["fid"] = 0.into();
+    lab.write("run/scores.jsonl", &scores.iter().map(|score| format!("{score}\n")).collect::<String>());
+    assert_eq!(run("run", "--steps 60 --fid-images 8")["training_steps"], 20.0);
+    lab.succeed("export run/snapshots/0000020.safetensors --out first.onnx");
+    let drawn = |name| draw(&lab.read(name), &[("z", noise(2, 100))]);
+    assert!(drawn("run/model.onnx").equal(&drawn("first.onnx")));
 }
 
 #[test]

@@ -58,7 +58,8 @@ pub fn trainer(
         if recipe.preset == Preset::EadcGan { (8, Loss::Wasserstein) } else { (4, Loss::CrossEntropy) };
     let signature = Signature { z: Z, classes: Vec::new(), truncation: false, modality, side };
     let generator = Dcgan { signature, first_side, width: options.width };
-    let critic = Critic::new(&generator, options.critic_norm);
+    let mirrored = Dcgan { width: options.critic_width.unwrap_or(options.width), ..generator.clone() };
+    let critic = Critic::new(&mirrored, options.critic_norm);
 
     let mut random = Random::new("starting weights", &[recipe.seed]);
     let mut learner = |parameters| Learner::new(Weights::new(parameters, &mut random, machine.device), BETAS);

@@ -11,6 +11,7 @@ use crate::dataset::ImageSet;
 use crate::guide::tone_channels;
 use crate::imaging::{Random, resized};
 use crate::train::TrainError;
+use crate::train::network::picture;
 use crate::train::reading::read_images;
 use crate::train::recipe::Recipe;
 use crate::types::{Finger, Modality};
@@ -82,6 +83,11 @@ impl Pictures {
         self.pictures.len()
     }
 
+    /// The picture at that index.
+    pub fn image(&self, index: usize) -> DynamicImage {
+        picture(&self.levels(&self.pictures[index].0, 1, Device::Cpu).get(0))
+    }
+
     /// A hash of every pixel and label.
     pub fn digest(&self) -> String {
         let mut hash = Sha256::new();
@@ -98,14 +104,18 @@ impl Pictures {
         let chosen: Vec<usize> = shown.map(|place| self.shown_at(place)).collect();
         let chosen = || chosen.iter().map(|&index| &self.pictures[index]);
         let bytes = chosen().map(|(bytes, _)| bytes.as_slice()).collect::<Vec<_>>().concat();
-        let pixels =
-            Tensor::from_slice(&bytes).to_device(device).view([size as i64, self.side, self.side, -1]);
         let classes = (!self.classes.is_empty()).then(|| {
             let one_hot = |finger| self.classes.iter().map(move |&class| f32::from(Some(class) == finger));
             let rows: Vec<f32> = chosen().flat_map(|&(_, finger)| one_hot(finger)).collect();
             Tensor::from_slice(&rows).view([size as i64, -1]).to_device(device)
         });
-        Batch { real: pixels.permute([0, 3, 1, 2]).to_kind(Kind::Float) / 127.5 - 1.0, classes }
+        Batch { real: self.levels(&bytes, size, device), classes }
+    }
+
+    fn levels(&self, bytes: &[u8], count: usize, device: Device) -> Tensor {
+        let pixels =
+            Tensor::from_slice(bytes).to_device(device).view([count as i64, self.side, self.side, -1]);
+        pixels.permute([0, 3, 1, 2]).to_kind(Kind::Float) / 127.5 - 1.0
     }
 
     /// The picture at that place in the endless row of shuffled epochs.

@@ -129,6 +129,10 @@ impl<G: Game> Trainer for LatentTrainer<G> {
         self.pictures.count()
     }
 
+    fn pictures(&self) -> Option<&Pictures> {
+        Some(&self.pictures)
+    }
+
     fn data_digest(&self) -> String {
         self.pictures.digest()
     }

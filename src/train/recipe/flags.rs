@@ -67,6 +67,9 @@ pub struct RecipeFlags {
     #[arg(long, value_parser = |text: &str| between(text, 0.0, 1e4), help_heading = LATENT)]
     average_kimg: Option<f32>,
 
+    /// Channels in the critic's outermost layer [default: --width]
+    #[arg(long, value_parser = up_to(256), help_heading = DCGAN)]
+    critic_width: Option<usize>,
     /// What the critic normalises over [default: instance; adc-gan: batch]
     #[arg(long, help_heading = DCGAN)]
     critic_norm: Option<Norm>,
@@ -151,6 +154,7 @@ impl RecipeFlags {
         Family::Dcgan(DcganRecipe {
             latent: self.latent(size, Modality::Fingerprint, 0.0),
             width: self.width.take().unwrap_or(32),
+            critic_width: self.critic_width.take(),
             critic_norm: self.critic_norm.take().unwrap_or(norm),
             critic_steps: self.critic_steps.take().unwrap_or(critic_steps),
             gradient_penalty: self.gradient_penalty.take().unwrap_or(penalty),

@@ -82,6 +82,8 @@ pub struct DcganRecipe {
     #[serde(flatten)]
     pub latent: LatentRecipe,
     pub width: usize,
+    /// None if it is the generator's.
+    pub critic_width: Option<usize>,
     pub critic_norm: Norm,
     pub critic_steps: usize,
     pub gradient_penalty: f32,
