@@ -233,10 +233,9 @@ fn the_spec_is_current_and_every_operation_in_it_answers() {
             (None, "/v1/enhance") => (&item["post"], server.post(path, &photo)),
             (None, _) => (&item["post"], server.post(path, "{}")),
         };
-        assert!(
-            operation["responses"]["200"]["content"][reply.ok().header("content-type")].is_object(),
-            "{path}"
-        );
+        let reply = reply.ok();
+        let media_type = reply.header("content-type").split(';').next().unwrap();
+        assert!(operation["responses"]["200"]["content"][media_type].is_object(), "{path}");
     }
     for name in stored.split("\"#/components/schemas/").skip(1).map(|rest| rest.split('"').next().unwrap()) {
         assert!(spec["components"]["schemas"][name].is_object(), "{name} is referred to");

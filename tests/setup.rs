@@ -25,7 +25,6 @@ impl Machine {
     }
 
     fn set_pip(&self, then: &str) {
-        let real = std::env::var("ORT_DYLIB_PATH").unwrap_or_else(|_| succeed(&mut ridgesmith("setup")));
         let script = format!(
             r#"#!/bin/sh
             echo call >> calls
@@ -35,7 +34,7 @@ impl Machine {
             for name in libonnxruntime.so.1.30.0 libonnxruntime.1.30.0.dylib; do
                 ln -s '{}' "$target/onnxruntime/capi/$name"
             done"#,
-            real.trim_end()
+            common::runtime_library()
         );
         fs::write(self.path("python3"), script).unwrap();
         fs::set_permissions(self.path("python3"), fs::Permissions::from_mode(0o755)).unwrap();

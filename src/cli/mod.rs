@@ -10,6 +10,7 @@ mod info;
 mod output;
 mod prepare;
 mod serve;
+mod server_log;
 mod terminal;
 
 use std::process::ExitCode;
@@ -52,7 +53,10 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let command = Command::parse();
-    terminal::start_logging();
+    // The server sets up its own log.
+    if !matches!(command, Command::Serve(_)) {
+        terminal::start_logging();
+    }
     let outcome = match command {
         Command::Serve(serve) => serve.run(),
         Command::Generate(generate) => generate.run(),

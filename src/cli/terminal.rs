@@ -6,12 +6,18 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::SubscriberBuilder;
+use tracing_subscriber::fmt::format::{DefaultFields, Format};
 
 /// Logs to standard error, at the levels that `RUST_LOG` names.
 pub(super) fn start_logging() {
+    logs().with_writer(io::stderr).init();
+}
+
+/// The settings of every command's log.
+pub(super) fn logs() -> SubscriberBuilder<DefaultFields, Format, EnvFilter> {
     let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_target(false);
-    logs.with_ansi(io::stderr().is_terminal()).init();
+    tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_ansi(io::stderr().is_terminal())
 }
 
 /// A bar on standard error, which draws nothing unless that is a terminal.

@@ -3,6 +3,7 @@
 use image::{DynamicImage, GrayImage};
 
 use super::fingertips::Fingertips;
+use super::metrics::Stage;
 use super::{Facts, Frame, Recipe, SampleId, Variant, mask};
 use crate::capture::{self, Capture, Shot};
 use crate::identity::Fingertip;
@@ -57,11 +58,11 @@ fn guided(
     let frame = orders[0].0.frame;
     let grow_and_take = |&(recipe, id): &Order| {
         let finger = id.finger.expect("a guided model knows every finger");
-        let fingertip = fingertips.grow(id.seed, finger, recipe.pattern);
-        (fingertip.pattern, take(&fingertip, recipe, id))
+        let fingertip = Stage::Grow.time(|| fingertips.grow(id.seed, finger, recipe.pattern));
+        (fingertip.pattern, Stage::Capture.time(|| take(&fingertip, recipe, id)))
     };
     let (patterns, captures): (Vec<_>, Vec<_>) = orders.iter().map(grow_and_take).unzip();
-    let pictures = renderer.render(frame.rendered_side(), &captures)?;
+    let pictures = Stage::Render.time(|| renderer.render(frame.rendered_side(), &captures))?;
 
     let mut drawings = Vec::with_capacity(orders.len());
     for (((&order, pattern), capture), picture) in orders.iter().zip(patterns).zip(captures).zip(pictures) {
@@ -74,7 +75,8 @@ fn guided(
 
 fn latent(renderer: &mut LatentRenderer, orders: &[Order]) -> Result<Vec<Drawing>, RuntimeError> {
     let keys: Vec<_> = orders.iter().map(|(_, id)| (id.seed, id.finger)).collect();
-    let pictures = renderer.render(&keys, orders[0].0.truncation.unwrap_or(Recipe::NO_TRUNCATION))?;
+    let psi = orders[0].0.truncation.unwrap_or(Recipe::NO_TRUNCATION);
+    let pictures = Stage::Render.time(|| renderer.render(&keys, psi))?;
     let drawing = |(&order, raw): (&Order, DynamicImage)| {
         let Recipe { model, variants, .. } = order.0;
         let needs_mask = variants.iter().any(|&variant| variant != Variant::Raw);

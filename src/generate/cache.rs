@@ -5,6 +5,7 @@ use std::sync::Arc;
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 
+use super::metrics::METRICS;
 use super::{Recipe, Sample, SampleId};
 
 /// What a cached sample takes beside its images: facts, key and bookkeeping, rounded up.
@@ -31,6 +32,11 @@ impl SampleCache {
         )
     }
 
+    /// The bytes that it holds.
+    pub fn bytes(&self) -> u64 {
+        self.0.weighted_size()
+    }
+
     /// The part of the cache that holds one recipe's samples.
     pub(super) fn shelf(&self, recipe: &Recipe) -> Shelf {
         // The derived `Debug` spells out every field, floats exactly, so a new option cannot be forgotten.
@@ -46,7 +52,12 @@ pub(super) struct Shelf {
 
 impl Shelf {
     pub fn get(&self, id: SampleId) -> Option<Arc<Sample>> {
-        self.cache.0.get(&(self.recipe.clone(), id))
+        let sample = self.cache.0.get(&(self.recipe.clone(), id));
+        METRICS
+            .cache_lookups
+            .get_or_create(&[("outcome", if sample.is_some() { "hit" } else { "miss" })])
+            .inc();
+        sample
     }
 
     pub fn put(&self, sample: Arc<Sample>) {

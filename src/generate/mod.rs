@@ -5,10 +5,12 @@
 //! ```
 //!
 //! [`Options`] are what a user wrote, as JSON, a query or flags. A [`Request`] is the same after
-//! validation: a [`Recipe`], and the samples to make with it. The [`Engine`] hands those to worker
-//! threads, which run `pipeline::Pipeline::make`, and streams the results back in order.
+//! validation: a [`Recipe`], and the samples to make with it. If [`Admission`] has room, the
+//! [`Engine`] hands those to worker threads, which run `pipeline::Pipeline::make`, and streams the results
+//! back in order.
 //! [`Enhancer`] is the short path for a user's own photo.
 
+mod admission;
 mod artist;
 mod cache;
 mod dataset;
@@ -16,31 +18,38 @@ mod engine;
 mod fingertips;
 mod list;
 mod mask;
+pub(crate) mod metrics;
 mod options;
 mod pipeline;
 mod queue;
 mod recipe;
 mod request;
 mod sample;
+mod samples;
 mod upload;
 mod validate;
 mod worker;
 
+pub use admission::{Admission, Busy, Lane, Pass};
 pub use cache::SampleCache;
 pub use dataset::{Dataset, Sink};
-pub use engine::{Engine, Samples};
+pub use engine::Engine;
 pub use list::{List, Listable};
 pub use options::Options;
 pub(crate) use options::word;
 pub use recipe::{Frame, Recipe, Variant};
 pub use request::Request;
 pub use sample::{Facts, Sample, SampleId};
+pub use samples::Samples;
 pub use upload::{EnhanceOptions, Enhancer, UploadError};
 pub use validate::OptionError;
 
 /// Why a valid request could not be answered.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum GenerateError {
+    /// It was not admitted.
+    #[error(transparent)]
+    Busy(#[from] Busy),
     /// The model could not be opened or run, or its picture could not be encoded.
     #[error("{model} failed: {cause}")]
     Model {

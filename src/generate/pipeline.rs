@@ -1,10 +1,10 @@
 //! Making samples: draw the picture, enhance it, encode it.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::sync::{Arc, Weak};
 
 use super::artist::{Artist, Drawing, Order};
 use super::fingertips::Fingertips;
+use super::metrics::Stage;
 use super::{GenerateError, Recipe, Sample, Variant};
 use crate::enhance;
 use crate::formats::{self, FormatError, Metadata};
@@ -15,13 +15,13 @@ pub(super) struct Pipeline {
     runtime: Runtime,
     batch: usize,
     fingertips: Fingertips,
-    /// By model name. Each is opened when it is first needed.
-    artists: HashMap<String, Artist>,
+    /// Each is opened when it is first needed. After a reload, two models may have one name.
+    artists: Vec<(Weak<Model>, Artist)>,
 }
 
 impl Pipeline {
     pub fn new(runtime: Runtime, batch: usize, fingertips: Fingertips) -> Pipeline {
-        Pipeline { runtime, batch, fingertips, artists: HashMap::new() }
+        Pipeline { runtime, batch, fingertips, artists: vec![] }
     }
 
     /// Makes from one sample up to a batch of them. Their recipes batch with each other.
@@ -33,14 +33,26 @@ impl Pipeline {
     }
 
     /// The model, opened if this is its first use.
-    pub fn artist(&mut self, model: &Model) -> Result<&mut Artist, GenerateError> {
-        Ok(match self.artists.entry(model.card.name.clone()) {
-            Entry::Occupied(open) => open.into_mut(),
-            Entry::Vacant(place) => {
-                let artist = Artist::new(&self.runtime, model, self.batch, &self.fingertips);
-                place.insert(artist.map_err(|cause| GenerateError::of(model, cause))?)
+    pub fn artist(&mut self, model: &Arc<Model>) -> Result<&mut Artist, GenerateError> {
+        self.artists.retain(|(known, _)| known.strong_count() > 0);
+        let place = self.artists.iter().position(|(known, _)| known.as_ptr() == Arc::as_ptr(model));
+        Ok(match place {
+            Some(place) => &mut self.artists[place].1,
+            None => {
+                let artist = self.open(model)?;
+                &mut self.artists.push_mut((Arc::downgrade(model), artist)).1
             }
         })
+    }
+
+    /// Checks that a fresh session of the model runs.
+    pub fn check(&self, model: &Model) -> Result<(), GenerateError> {
+        self.open(model).map(drop)
+    }
+
+    fn open(&self, model: &Model) -> Result<Artist, GenerateError> {
+        Artist::new(&self.runtime, model, self.batch, &self.fingertips)
+            .map_err(|cause| GenerateError::of(model, cause))
     }
 }
 
@@ -60,12 +72,13 @@ fn finish(Drawing { raw, mask, facts }: Drawing, recipe: &Recipe) -> Result<Samp
         let image = match variant {
             Variant::Raw => &raw,
             Variant::Mask => &mask().clone().into(),
-            Variant::Enhanced(pipeline) => {
-                &enhance::apply(&raw, mask(), card.modality, pipeline, &recipe.settings).into()
-            }
+            Variant::Enhanced(pipeline) => &Stage::Enhance
+                .time(|| enhance::apply(&raw, mask(), card.modality, pipeline, &recipe.settings))
+                .into(),
         };
+        let file = Stage::Encode.time(|| formats::encode(image, recipe.format, &metadata))?;
         // Boxing drops the encoder's spare capacity, which a cache would hold without counting it.
-        Ok((variant, formats::encode(image, recipe.format, &metadata)?.into_boxed_slice().into()))
+        Ok((variant, file.into_boxed_slice().into()))
     };
     Ok(Sample { facts, images: recipe.variants.iter().map(file).collect::<Result<_, FormatError>>()? })
 }

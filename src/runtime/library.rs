@@ -2,9 +2,10 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ort::environment::Environment;
+use ort::logging::LogLevel;
 
 use super::{Bundle, Device, RuntimeError};
 
@@ -65,5 +66,16 @@ fn load(path: &Path) -> Result<Environment, RuntimeError> {
         };
         RuntimeError::Load(path.to_owned(), cause)
     })?;
-    Ok(builder.with_telemetry(false).build()?)
+    let environment = builder.with_telemetry(false).with_logger(Arc::new(log)).build()?;
+    environment.set_log_level(LogLevel::Warning);
+    Ok(environment)
+}
+
+/// Puts ONNX Runtime's messages in our log. Its errors also come back from the call that failed, and are
+/// reported there.
+fn log(level: LogLevel, _category: &str, _id: &str, _place: &str, message: &str) {
+    match level {
+        LogLevel::Warning | LogLevel::Fatal => tracing::warn!("ONNX Runtime: {message}"),
+        _ => tracing::debug!("ONNX Runtime: {message}"),
+    }
 }

@@ -64,7 +64,7 @@ pub(super) async fn fingerphotos(service: State<Service>, options: JsonOptions) 
 }
 
 async fn batch(modality: Modality, service: &Service, options: Options) -> Result<Response, Problem> {
-    let request = Request::new(modality, options, service.engine.catalog())?;
+    let request = Request::new(modality, options, &service.engine.catalog())?;
     let most = MAX_PIXELS / u64::from(request.recipe().frame.side().pow(2));
     stream::limit(&request, most, "a zip from /v1/datasets holds more")?;
     let samples = service.engine.samples(&request, Some(&service.cache));

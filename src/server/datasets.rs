@@ -41,7 +41,7 @@ pub(super) async fn fingerphotos(service: State<Service>, query: Query) -> Resul
 }
 
 async fn zip(modality: Modality, service: &Service, query: Query) -> Result<Response, Problem> {
-    let request = Request::new(modality, query.parse()?, service.engine.catalog())?;
+    let request = Request::new(modality, query.parse()?, &service.engine.catalog())?;
     stream::limit(&request, MAX_IMAGES, "`ridgesmith generate` makes more")?;
     let written = Written(Arc::new(Mutex::new(BufWriter::new(spool()))));
     let dataset = Dataset::new(ZipStream::new(written.clone()), &request)?;

@@ -8,10 +8,10 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::extract::{Query, read_body};
 use super::spec::{Binary, EnhanceParameters, EnhancedResponse};
-use super::uploads::work_bytes;
+use super::uploads::Need;
 use super::{Problem, Service};
 use crate::formats;
-use crate::generate::Enhancer;
+use crate::generate::{Enhancer, Lane, Pass};
 use crate::runtime::allocator;
 
 /// Room for a 12-megapixel PNG, or any phone's JPEG.
@@ -27,29 +27,31 @@ const LARGE_WORK_BYTES: u64 = 64 << 20;
     params(EnhanceParameters), responses(EnhancedResponse),
     request_body(content = inline(Binary), content_type = "application/octet-stream"))]
 pub(super) async fn enhance(service: State<Service>, query: Query, body: Body) -> Result<Response, Problem> {
-    let uploads = &service.uploads;
+    let (enhancer, uploads) = (Enhancer::new(&query.parse()?)?, &service.uploads);
     // A body of unknown length may be the largest. One that states too much is refused without being read.
     let stated = body.size_hint().upper().unwrap_or(MAX_UPLOAD_BYTES as u64);
-    let body_share = uploads.bodies.take(if stated > MAX_UPLOAD_BYTES as u64 { 0 } else { stated }).await?;
-    // The body is read before anything is refused: a client that is still sending would miss the answer.
-    let file = read_body(body, MAX_UPLOAD_BYTES).await?;
-    let enhancer = Enhancer::new(&query.parse()?)?;
+    let bytes = if stated > MAX_UPLOAD_BYTES as u64 { 0 } else { stated };
+    // Until its header has arrived, a photo is taken to have a pixel for each byte.
+    let mut pass = service.engine.admission().admit(Lane::Upload, bytes)?;
+    let body_share = uploads.bodies.take(bytes).await?;
+    let file = read_body(body, MAX_UPLOAD_BYTES, service.timeout).await?;
 
-    let need = tokio::task::block_in_place(|| work_bytes(&file));
-    let work_share = uploads.work.take(need).await?;
+    let need = tokio::task::block_in_place(|| Need::of(&file));
+    pass.grow_to(need.pixels);
+    let work_share = uploads.work.take(need.bytes).await?;
     // The shares go with the work, which carries on even if the client leaves.
     let work = tokio::task::spawn_blocking(move || {
-        if need > LARGE_WORK_BYTES {
+        if need.bytes > LARGE_WORK_BYTES {
             allocator::release_free_pages();
         }
         let photo = formats::decode(&file);
         drop((file, body_share));
-        (photo.map_err(Into::into).and_then(|photo| enhancer.enhance(&photo)), work_share)
+        (photo.map_err(Into::into).and_then(|photo| enhancer.enhance(&photo)), work_share, pass)
     });
-    let (enhanced, _work_share) = work.await.map_err(Problem::internal)?;
+    let (enhanced, _work_share, _pass) = work.await.map_err(Problem::internal)?;
     let file = enhanced?.into_boxed_slice();
 
-    let result = Outgoing { _share: uploads.results.take(file.len() as u64).await?, file };
+    let result = Outgoing { _share: uploads.results.take(file.len() as u64).await?, _pass, file };
     let headers =
         [(header::CONTENT_TYPE, enhancer.format().media_type()), (header::CACHE_CONTROL, "no-store")];
     Ok((headers, Bytes::from_owner(result)).into_response())
@@ -59,6 +61,7 @@ pub(super) async fn enhance(service: State<Service>, query: Query, body: Body) -
 struct Outgoing {
     file: Box<[u8]>,
     _share: OwnedSemaphorePermit,
+    _pass: Pass,
 }
 
 impl AsRef<[u8]> for Outgoing {

@@ -12,13 +12,13 @@ use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 use tokio_stream::StreamExt;
 
-use super::Problem;
+use super::{Problem, Service};
 use crate::generate::{OptionError, Options};
 
 /// Many times what every option together takes.
 pub(super) const MAX_JSON_BYTES: usize = 64 << 10;
-/// How long a body may take to arrive: the largest upload at about 4 Mbit/s.
-pub(super) const BODY_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a body may take to arrive, by default: the largest upload at about 4 Mbit/s.
+pub const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 /// Byte-order mark, which Windows tools put before JSON.
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -68,12 +68,12 @@ impl<S: Sync> FromRequestParts<S> for Query {
 /// Options from a JSON body, whatever its `Content-Type` says. An empty body means no options.
 pub(super) struct JsonOptions(pub Options);
 
-impl<S: Sync> FromRequest<S> for JsonOptions {
+impl FromRequest<Service> for JsonOptions {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, _: &S) -> Result<JsonOptions, Problem> {
+    async fn from_request(request: Request, service: &Service) -> Result<JsonOptions, Problem> {
         let query = Query::from_text(request.uri().query().unwrap_or_default());
-        let body = read_body(request.into_body(), MAX_JSON_BYTES).await?;
+        let body = read_body(request.into_body(), MAX_JSON_BYTES, service.timeout).await?;
         query.refuse("this route takes its options in the JSON body, not in the query")?;
         let json = body.strip_prefix(BOM).unwrap_or(&body).trim_ascii();
         if json.is_empty() {
@@ -94,7 +94,7 @@ impl<S: Sync> FromRequest<S> for JsonOptions {
 }
 
 /// The whole body, unless it is too large or too slow. A stated length is refused before any is read.
-pub(super) async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>, Problem> {
+pub(super) async fn read_body(body: Body, limit: usize, timeout: Duration) -> Result<Vec<u8>, Problem> {
     let too_large =
         || Problem::in_body(StatusCode::PAYLOAD_TOO_LARGE, format!("must be at most {limit} bytes"));
     let stated = usize::try_from(body.size_hint().lower()).ok().filter(|&stated| stated <= limit);
@@ -110,8 +110,8 @@ pub(super) async fn read_body(body: Body, limit: usize) -> Result<Vec<u8>, Probl
         }
         Ok(bytes)
     };
-    let late = format!("did not arrive within {} s", BODY_TIMEOUT.as_secs());
-    tokio::time::timeout(BODY_TIMEOUT, read)
+    let late = format!("did not arrive within {} s", timeout.as_secs());
+    tokio::time::timeout(timeout, read)
         .await
         .map_err(|_| Problem::in_body(StatusCode::REQUEST_TIMEOUT, late))?
 }

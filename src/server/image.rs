@@ -78,7 +78,7 @@ async fn image(
     query.split_off(BATCH_OPTIONS).refuse(for_batches)?;
     let id = SampleId { seed, finger: pick.finger, impression: pick.impression.unwrap_or(0) };
     let wanted = (id, pick.variant.unwrap_or_default());
-    let request = Request::single(modality, query.parse()?, wanted, service.engine.catalog())?;
+    let request = Request::single(modality, query.parse()?, wanted, &service.engine.catalog())?;
 
     let sample = stream::first(&mut service.engine.samples(&request, Some(&service.cache))).await?;
     let format = request.recipe().format;

@@ -2,41 +2,62 @@
 //!
 //! Handlers only parse, validate and stream: the [`Engine`]'s workers make the pixels, off the async
 //! threads. Every failure becomes a problem document, and the OpenAPI spec comes from the same types.
+//!
+//! ```text
+//! connection -> observe -> access -> handler -> admission -> workers
+//! ```
 
+mod access;
 mod batch;
+mod connection;
 mod datasets;
 mod enhance;
 mod extract;
 mod image;
+mod metrics;
+mod observe;
 mod problem;
 mod spec;
 mod status;
 mod stream;
 mod uploads;
 
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::{Request, State};
 use axum::http::StatusCode;
+use axum::middleware::{from_fn_with_state, map_request_with_state};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
-use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
 use tower_http::catch_panic::CatchPanicLayer;
-use tower_http::trace::TraceLayer;
 
+pub use access::{Access, ApiKey, Guard, Origin};
+pub use connection::MAX_CONNECTIONS;
+pub use extract::BODY_TIMEOUT;
 pub use spec::spec;
 pub use status::Models;
 
-use crate::generate::{Engine, SampleCache};
+use crate::generate::{Engine, GenerateError, SampleCache};
+use connection::Connections;
+use metrics::Requests;
 use problem::Problem;
 use uploads::Uploads;
 
-/// How long running responses may take to finish once the server has been told to stop.
-const DRAIN: Duration = Duration::from_secs(10);
+/// How a server is run.
+pub struct Settings {
+    /// Who may use it.
+    pub access: Access,
+    /// Where it keeps finished samples.
+    pub cache: SampleCache,
+    /// How long a client may take to send a head or a body, or to read more of a response.
+    pub timeout: Duration,
+    /// How long running responses may take to finish once it has been told to stop.
+    pub drain: Duration,
+}
 
 /// What handlers share.
 #[derive(Clone)]
@@ -44,35 +65,49 @@ struct Service {
     engine: Arc<Engine>,
     cache: SampleCache,
     uploads: Uploads,
+    requests: Requests,
+    timeout: Duration,
+    stopping: CancellationToken,
 }
 
-/// Answers requests until `stop` completes, and then lets running responses finish, up to a deadline.
-pub async fn serve(
-    listener: TcpListener,
-    engine: Arc<Engine>,
-    cache: SampleCache,
-    stop: impl Future<Output = ()>,
-) -> io::Result<()> {
-    let uploads = Uploads::new(engine.workers());
-    // Nagle's algorithm would hold the end of a streamed response back for tens of milliseconds.
-    let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-    let stopping = Arc::new(Notify::new());
-    let server = axum::serve(listener, router(Service { engine, cache, uploads }))
-        .with_graceful_shutdown(stopping.clone().notified_owned());
-    let deadline = async {
-        stop.await;
-        tracing::info!("stopping; running responses have {} s to finish", DRAIN.as_secs());
-        stopping.notify_one();
-        tokio::time::sleep(DRAIN).await;
-    };
-    tokio::select! {
-        outcome = server => outcome,
-        () = deadline => Ok(()),
+impl Service {
+    fn check_running(&self) -> Result<(), Problem> {
+        if self.stopping.is_cancelled() {
+            return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping"));
+        }
+        Ok(())
     }
 }
 
-fn router(service: Service) -> Router {
-    Router::new()
+/// Answers requests until `stop` completes or the device dies, which is the error. Either way it then lets
+/// running responses finish, up to a deadline.
+pub async fn serve(
+    listener: TcpListener,
+    engine: Arc<Engine>,
+    Settings { access, cache, timeout, drain }: Settings,
+    stop: impl Future<Output = ()>,
+) -> Result<(), GenerateError> {
+    let (uploads, requests) = (Uploads::new(engine.workers()), Requests::new());
+    let stopping = CancellationToken::new();
+    let service =
+        Service { engine: engine.clone(), cache, uploads, requests, timeout, stopping: stopping.clone() };
+    let connections = Connections { router: router(service, access), timeout, stopping: stopping.clone() };
+    let end = async {
+        let outcome = tokio::select! {
+            () = stop => Ok(()),
+            fault = engine.device_fault() => Err(fault),
+        };
+        stopping.cancel();
+        tracing::info!("stopping; running responses have {} s to finish", drain.as_secs());
+        outcome
+    };
+    tokio::join!(end, connections.serve(listener, drain)).0
+}
+
+fn router(service: Service, access: Access) -> Router {
+    let while_running =
+        async |service: State<Service>, request: Request| service.check_running().map(|()| request);
+    let guarded = Router::new()
         .route("/v1/fingerprints", post(batch::fingerprints))
         .route("/v1/fingerphotos", post(batch::fingerphotos))
         .route("/v1/fingerprints/{seed}", get(image::fingerprint))
@@ -80,7 +115,11 @@ fn router(service: Service) -> Router {
         .route("/v1/datasets/fingerprints.zip", get(datasets::fingerprints))
         .route("/v1/datasets/fingerphotos.zip", get(datasets::fingerphotos))
         .route("/v1/enhance", post(enhance::enhance))
+        .route_layer(map_request_with_state(service.clone(), while_running))
         .route("/v1/models", get(status::models))
+        .route("/metrics", get(metrics::metrics))
+        .route_layer(from_fn_with_state(access.clone(), access::guard));
+    let router = guarded
         .route("/health/live", get(status::live))
         .route("/health/ready", get(status::ready))
         .route("/openapi.json", get(spec::openapi))
@@ -88,7 +127,7 @@ fn router(service: Service) -> Router {
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "the Allow header names this route's methods")
         })
-        .layer(CatchPanicLayer::custom(|_| Problem::internal("the handler panicked").into_response()))
-        .layer(TraceLayer::new_for_http())
-        .with_state(service)
+        .layer(CatchPanicLayer::custom(|_| Problem::internal("the handler panicked").into_response()));
+    let router = access.cors().into_iter().fold(router, Router::layer);
+    router.layer(from_fn_with_state(service.requests.clone(), observe::observe)).with_state(service)
 }

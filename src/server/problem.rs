@@ -5,9 +5,11 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use crate::formats::FormatError;
-use crate::generate::{GenerateError, OptionError, UploadError};
+use crate::generate::{Busy, GenerateError, OptionError, UploadError};
 
 pub(super) const MEDIA_TYPE: &str = "application/problem+json";
+/// The `Retry-After` of a 429 or a 503. A full lane of small requests takes about this long to clear.
+const RETRY_AFTER_SECONDS: &str = "1";
 
 /// Why a request failed, as an RFC 9457 problem document.
 #[derive(Debug, serde::Serialize, utoipa::ToSchema, thiserror::Error)]
@@ -76,9 +78,18 @@ impl From<UploadError> for Problem {
     }
 }
 
+impl From<Busy> for Problem {
+    fn from(busy: Busy) -> Problem {
+        Problem::new(StatusCode::TOO_MANY_REQUESTS, busy)
+    }
+}
+
 impl From<GenerateError> for Problem {
     fn from(error: GenerateError) -> Problem {
-        Problem::internal(error)
+        match error {
+            GenerateError::Busy(busy) => busy.into(),
+            _ => Problem::internal(error),
+        }
     }
 }
 
@@ -91,6 +102,13 @@ impl From<std::io::Error> for Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).expect("it came from a status");
-        (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(self)).into_response()
+        let advice = match status {
+            StatusCode::UNAUTHORIZED => Some([(header::WWW_AUTHENTICATE, "Bearer")]),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                Some([(header::RETRY_AFTER, RETRY_AFTER_SECONDS)])
+            }
+            _ => None,
+        };
+        (status, advice, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(self)).into_response()
     }
 }

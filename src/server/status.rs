@@ -5,7 +5,7 @@ use axum::extract::State;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Service;
+use super::{Problem, Service};
 use crate::generate::Options;
 use crate::onnx::Card;
 use crate::runtime::Catalog;
@@ -55,7 +55,7 @@ pub(super) struct Health {
 #[utoipa::path(get, path = "/v1/models", operation_id = "list_models", tag = "service",
     responses((status = OK, description = "The models.", body = Models)))]
 pub(super) async fn models(service: State<Service>) -> Json<Models> {
-    Json(service.engine.catalog().into())
+    Json(Models::from(&*service.engine.catalog()))
 }
 
 /// Check that the process is running
@@ -67,9 +67,10 @@ pub(super) async fn live(service: State<Service>) -> Json<Health> {
 
 /// Check that the server can generate
 ///
-/// The server answers only once every model has run on the device, and stops listening when told to stop.
+/// The server answers only once every model has run on the device, and with 503 while it is stopping.
 #[utoipa::path(get, path = "/health/ready", operation_id = "check_ready", tag = "service",
     responses((status = OK, description = "It can.", body = Health)))]
-pub(super) async fn ready(service: State<Service>) -> Json<Health> {
-    live(service).await
+pub(super) async fn ready(service: State<Service>) -> Result<Json<Health>, Problem> {
+    service.check_running()?;
+    Ok(live(service).await)
 }

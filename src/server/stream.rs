@@ -11,6 +11,7 @@ use std::task::{Context, Poll, ready};
 
 use axum::body::Body;
 use tokio_stream::{Stream, StreamExt};
+use tracing::Span;
 
 use super::Problem;
 use crate::generate::{OptionError, Request, Sample, Samples};
@@ -33,7 +34,7 @@ pub(super) trait Encoder: Send + Unpin + 'static {
 /// The body of a response. The first sample is awaited here, so that its failure still gets a status.
 pub(super) async fn body(mut samples: Samples, mut encoder: impl Encoder) -> Result<Body, Problem> {
     let first = encoder.sample(&*first(&mut samples).await?)?;
-    let rest = Pieces { samples, stage: Stage::Samples(encoder) };
+    let rest = Pieces { samples, stage: Stage::Samples(encoder), request: Span::current() };
     Ok(Body::from_stream(tokio_stream::once(Ok(first)).chain(rest)))
 }
 
@@ -55,6 +56,8 @@ pub(super) fn limit(request: &Request, most: u64, instead: &str) -> Result<(), O
 struct Pieces<E> {
     samples: Samples,
     stage: Stage<E>,
+    /// So that a late failure is logged with the request's id.
+    request: Span,
 }
 
 enum Stage<E> {
@@ -94,6 +97,7 @@ impl<E: Encoder> Stream for Pieces<E> {
     type Item = Result<Vec<u8>, Problem>;
 
     fn poll_next(self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Self::Item>> {
+        let _request = self.request.clone().entered();
         self.get_mut().poll_piece(context).map(Result::transpose)
     }
 }

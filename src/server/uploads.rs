@@ -1,6 +1,6 @@
 //! The memory that uploads may take together.
 //!
-//! An upload passes three stages: its body arrives, its pixels are worked on, and its result is sent. Each
+//! Once admitted, an upload passes three stages: its body arrives, its pixels are worked on, and its result is sent. Each
 //! has an allowance of bytes, and an upload takes its share of the next before it gives up the last. They
 //! are always taken in that order, so no two uploads can wait for each other.
 
@@ -8,11 +8,11 @@ use std::io::Cursor;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::StatusCode;
 use image::{ImageDecoder, ImageReader};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Problem;
+use crate::generate::Busy;
 
 /// One of the largest uploads, or about ten phone photos.
 const BODY_BYTES: u32 = 32 << 20;
@@ -62,22 +62,30 @@ impl Allowance {
     pub async fn take(&self, bytes: u64) -> Result<OwnedSemaphorePermit, Problem> {
         let share = bytes.clamp(self.least.into(), self.total.into()) as u32;
         let permit = tokio::time::timeout(PATIENCE, self.free.clone().acquire_many_owned(share)).await;
-        let busy =
-            |_| Problem::new(StatusCode::SERVICE_UNAVAILABLE, "too many uploads are waiting; try again");
-        permit.map_err(busy)?.map_err(Problem::internal)
+        permit.or(Err(Busy))?.map_err(Problem::internal)
     }
 }
 
-/// What working on a file will take, by its header. One without a readable header fails at no cost.
-pub(super) fn work_bytes(file: &[u8]) -> u64 {
-    let estimate = || {
-        let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format().ok()?;
-        reader.no_limits();
-        let decoder = reader.into_decoder().ok()?;
-        let pixels = u64::from(decoder.dimensions().0) * u64::from(decoder.dimensions().1);
-        Some(decoder.total_bytes().saturating_add(pixels.saturating_mul(WORK_BYTES_PER_PIXEL)))
-    };
-    estimate().unwrap_or(0)
+/// What working on a file will take.
+#[derive(Default)]
+pub(super) struct Need {
+    pub pixels: u64,
+    pub bytes: u64,
+}
+
+impl Need {
+    /// By the file's header. One without a readable header fails at no cost.
+    pub fn of(file: &[u8]) -> Need {
+        let estimate = || {
+            let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format().ok()?;
+            reader.no_limits();
+            let decoder = reader.into_decoder().ok()?;
+            let pixels = u64::from(decoder.dimensions().0) * u64::from(decoder.dimensions().1);
+            let bytes = decoder.total_bytes().saturating_add(pixels.saturating_mul(WORK_BYTES_PER_PIXEL));
+            Some(Need { pixels, bytes })
+        };
+        estimate().unwrap_or_default()
+    }
 }
 
 #[cfg(test)]
@@ -88,7 +96,7 @@ mod tests {
     async fn large_photos_take_turns_and_small_ones_share() {
         let work = Uploads::new(4).work;
         let fits = async |header: &[u8]| {
-            tokio::time::timeout(Duration::from_millis(20), work.take(work_bytes(header))).await.ok()
+            tokio::time::timeout(Duration::from_millis(20), work.take(Need::of(header).bytes)).await.ok()
         };
         let (phone, small, huge) = (b"P6 4000 3000 255 ", b"P6 512 512 255 ", b"P6 12000 9000 255 ");
         let held = [fits(phone).await, fits(small).await, fits(phone).await, fits(huge).await];

@@ -7,7 +7,7 @@ pub mod models;
 mod server;
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Write};
 use std::path::Path;
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
@@ -24,11 +24,33 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 /// The binary with those arguments, on the CPU, and deaf to the developer's own settings.
 pub fn ridgesmith(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ridgesmith"));
-    for name in ["HOST", "PORT", "MODELS", "WORKERS", "CACHE_MB"] {
-        command.env_remove(format!("RIDGESMITH_{name}"));
+    for (name, _) in std::env::vars_os() {
+        if name.to_string_lossy().starts_with("RIDGESMITH_") && name != "RIDGESMITH_CACHE_DIR" {
+            command.env_remove(name);
+        }
     }
     command.env("RIDGESMITH_DEVICE", "cpu").env_remove("RUST_LOG").args(arguments.split_whitespace());
     command
+}
+
+/// The command, started by a shell after `prelude`, such as a `ulimit`.
+pub fn after(prelude: &str, command: &Command) -> Command {
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(format!(r#"{prelude} && exec "$0" "$@""#));
+    shell.arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
+    }
+    shell
+}
+
+/// The path of the ONNX Runtime library that the binary would load.
+pub fn runtime_library() -> String {
+    let path = std::env::var("ORT_DYLIB_PATH").unwrap_or_else(|_| succeed(&mut ridgesmith("setup")));
+    path.trim_end().into()
 }
 
 /// Runs a command that must succeed, and returns its standard output.
@@ -49,7 +71,12 @@ pub fn fail(command: &mut Command, code: i32, words: &str) {
 
 /// Sends SIGTERM to a child of the test.
 pub fn terminate(child: &std::process::Child) {
-    succeed(Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]));
+    signal(child, "TERM");
+}
+
+/// Sends the signal with that name to a child of the test.
+pub fn signal(child: &std::process::Child, name: &str) {
+    succeed(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]));
 }
 
 /// Polls until the condition holds.
@@ -60,6 +87,16 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
         assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
+}
+
+/// A compressed zip of those files, whatever their names.
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for &(name, contents) in files {
+        writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        writer.write_all(contents).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
 }
 
 pub fn unzip(bytes: &[u8]) -> zip::result::ZipResult<Files> {

@@ -3,13 +3,14 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 use ureq::http::{HeaderMap, Response};
 
-use super::{PATIENCE, ridgesmith};
+use super::{PATIENCE, ridgesmith, wait_until};
 
 /// It is killed when dropped.
 pub struct Server {
@@ -17,6 +18,8 @@ pub struct Server {
     pub address: String,
     /// What it logged up to the moment that it listened.
     pub log: String,
+    /// What it has logged since.
+    later_log: Arc<Mutex<String>>,
     agent: ureq::Agent,
 }
 
@@ -29,14 +32,43 @@ impl Server {
         let mut process = command.env("RIDGESMITH_PORT", "0").stderr(Stdio::piped()).spawn().unwrap();
         let (mut stderr, mut log) = (BufReader::new(process.stderr.take().unwrap()), String::new());
         while !log.contains("listening on") && stderr.read_line(&mut log).unwrap() > 0 {}
-        std::thread::spawn(move || std::io::copy(&mut stderr, &mut std::io::sink()));
-        let address = log.split_once("listening on http://").and_then(|(_, rest)| rest.split(' ').next());
-        let address = address.map(str::to_owned).unwrap_or_default();
+        let later_log = Arc::<Mutex<String>>::default();
+        let kept = later_log.clone();
+        let keep = move |line: String| kept.lock().unwrap().push_str(&(line + "\n"));
+        std::thread::spawn(|| stderr.lines().map_while(Result::ok).for_each(keep));
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-        let server =
-            Server { process, address, log, agent: config.timeout_global(Some(PATIENCE)).build().into() };
-        assert!(server.address.starts_with("127.0.0.1:"), "{}", server.log);
-        server
+        let agent = config.timeout_global(Some(PATIENCE)).build().into();
+        Server { address: Server::address_in(&log), process, log, later_log, agent }
+    }
+
+    /// The loopback address of the port that a log names.
+    #[track_caller]
+    pub fn address_in(log: &str) -> String {
+        let (_, rest) = log.split_once("listening on http://").unwrap_or_else(|| panic!("{log}"));
+        let address: std::net::SocketAddr = rest.split([' ', '"']).next().unwrap().parse().unwrap();
+        format!("127.0.0.1:{}", address.port())
+    }
+
+    /// Waits until it has logged those words, and returns the whole log.
+    #[track_caller]
+    pub fn logged(&self, words: &str) -> String {
+        let whole = || self.log.clone() + &self.later_log.lock().unwrap();
+        wait_until(&format!("the log says {words:?}"), || whole().contains(words));
+        whole()
+    }
+
+    /// The value of a series such as `requests_total{route="other",status="404"}`, or 0 if there is none.
+    pub fn metric(&self, series: &str) -> f64 {
+        let (text, start) = (self.get("/metrics").ok().text(), format!("ridgesmith_{series} "));
+        text.lines().find_map(|line| line.strip_prefix(&start)).map_or(0.0, |value| value.parse().unwrap())
+    }
+
+    /// The most memory that it has had resident, in megabytes.
+    #[cfg(target_os = "linux")]
+    pub fn peak_mb(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        let kibibytes = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
+        kibibytes.parse::<u64>().unwrap() * 1024 / 1_000_000
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -45,6 +77,15 @@ impl Server {
 
     pub fn post(&self, path: &str, body: impl AsRef<[u8]>) -> Reply {
         self.agent.post(format!("http://{}{path}", self.address)).send(body.as_ref()).into()
+    }
+
+    /// A request such as `GET /v1/models`, with those headers and an empty body.
+    pub fn ask(&self, method_and_path: &str, headers: &[(&str, &str)]) -> Reply {
+        let (method, path) = method_and_path.split_once(' ').unwrap();
+        let start =
+            ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));
+        let request = headers.iter().fold(start, |request, &(name, value)| request.header(name, value));
+        self.agent.run(request.body(()).unwrap()).into()
     }
 
     /// A batch that must succeed.
@@ -107,6 +148,10 @@ impl Reply {
 
     pub fn header(&self, name: &str) -> &str {
         self.headers[name].to_str().unwrap()
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.body).into()
     }
 
     pub fn json(&self) -> Value {

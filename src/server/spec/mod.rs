@@ -12,7 +12,7 @@ use utoipa::openapi::Object;
 pub(super) use parameters::{DatasetParameters, EnhanceParameters, ImageParameters};
 pub(super) use responses::{Binary, EnhancedResponse, ImageResponse};
 
-use super::{Problem, batch, datasets, enhance, image, status};
+use super::{Problem, batch, datasets, enhance, image, metrics, status};
 use crate::enhance::Pipeline;
 use crate::generate::Options;
 
@@ -30,6 +30,7 @@ use crate::generate::Options;
         status::models,
         status::live,
         status::ready,
+        metrics::metrics,
     ),
     components(schemas(Problem, Pipeline)),
     tags(
