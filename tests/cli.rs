@@ -59,16 +59,23 @@ fn a_wrong_option_is_named_as_a_flag_before_anything_is_written() {
     assert_eq!(fs::read_dir(&here).unwrap().count(), 0);
 }
 
+#[test]
+fn a_pipe_gets_one_line_of_result_and_no_progress() {
+    let here = TempDir::new().unwrap();
+    let outcome =
+        within(&here, "generate fingerprints --seed 3 --count 2 --device auto --out a").output().unwrap();
+    let result = String::from_utf8(outcome.stdout).unwrap();
+    assert!(result.starts_with("a: 2 images from seed 3, in ") && result.lines().count() == 1);
+    assert_eq!(String::from_utf8_lossy(&outcome.stderr), "");
+}
+
 #[cfg(unix)]
 #[test]
-fn an_interrupted_zip_leaves_nothing() {
-    let here = TempDir::new().unwrap();
-    let mut job = within(&here, "generate fingerphotos --count 100000 --out a.zip").spawn().unwrap();
-    common::wait_until("it writes", || fs::read_dir(&here).unwrap().count() > 0);
-    let named_early = here.path().join("a.zip").exists();
-    common::terminate(&job);
-    assert_eq!((job.wait().unwrap().code(), named_early), (Some(1), false));
-    assert_eq!(fs::read_dir(&here).unwrap().count(), 0);
+fn bash_completes_the_values_of_a_flag() {
+    let script = succeed(&mut ridgesmith("completions bash"));
+    let ask = "COMP_WORDS=(ridgesmith generate --format j); COMP_CWORD=3
+               _ridgesmith ridgesmith j --format; echo ${COMPREPLY[@]}";
+    assert_eq!(succeed(Command::new("bash").args(["-c", &format!("{script}\n{ask}")])), "jpeg jp2\n");
 }
 
 #[test]

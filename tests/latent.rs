@@ -57,7 +57,10 @@ fn a_bare_graph_is_served_without_finger_or_resolution_and_its_request_repeats()
     let server = Server::spawn(ridgesmith("serve --models").arg(folder.path()));
     let files =
         unzip(&server.get("/v1/datasets/fingerprints.zip?model=bare&seed=3&count=2").ok().body).unwrap();
-    assert_eq!(names(&files), ["metadata.csv", "raw/3_00_0.png", "raw/4_00_0.png", "request.json"]);
+    assert_eq!(
+        names(&files)[1..],
+        ["metadata.csv", "pairs.csv", "raw/3_00_0.png", "raw/4_00_0.png", "request.json"]
+    );
     assert!(contains(&files["metadata.csv"], "\nraw/4_00_0.png,raw,4,,0,0,8,8,,bare,"));
     assert!(!contains(&files["raw/4_00_0.png"], "pHYs"));
 
@@ -145,7 +148,7 @@ fn a_picture_without_a_finger_keeps_its_whole_frame_and_fails_nothing() {
         let zip =
             server.get(&format!("/v1/datasets/{kind}.zip?model={model}&count=2&truncation=0&enhance=clahe"));
         let files = unzip(&zip.ok().body).unwrap();
-        assert!(files.len() == 6 && contains(&files["metadata.csv"], ",0.0,false,"));
+        assert!(files.len() == 8 && contains(&files["metadata.csv"], ",0.0,false,"));
         let mask = server.get(&format!("/v1/{kind}/1?model={model}&truncation=0&variant=mask")).ok();
         assert!(mask.image().into_bytes() == [255; 1024]);
         assert!(mask.header("ridgesmith-sample").contains(r#""finger_found":false"#));

@@ -133,7 +133,9 @@ fn a_zip_has_the_layout_and_a_row_for_each_image() {
     assert_eq!(zip.header("content-disposition"), "attachment; filename=\"fingerphotos-7.zip\"");
     let files = unzip(&zip.body).unwrap();
     let images = ["raw/7_02_0.png", "clahe/7_02_0.png", "raw/7_10_0.png", "clahe/7_10_0.png"];
-    assert_eq!(names(&files), [images[1], images[3], "metadata.csv", images[0], images[2], "request.json"]);
+    let [raw, clahe] = [[images[0], images[2]], [images[1], images[3]]];
+    let expected = [&["SHA256SUMS"][..], &clahe, &["metadata.csv", "pairs.csv"], &raw, &["request.json"]];
+    assert_eq!(names(&files), expected.concat());
 
     type Row = std::collections::BTreeMap<String, String>;
     let rows: Vec<Row> =
@@ -156,7 +158,7 @@ fn request_json_makes_the_same_data_again() {
     {
         let files = unzip(&server.get(&format!("/v1/datasets/{kind}.zip?{query}")).ok().body).unwrap();
         let mut options: serde_json::Map<_, _> = serde_json::from_slice(&files["request.json"]).unwrap();
-        assert_eq!(options.remove("dataset_format").unwrap(), 1);
+        assert_eq!(options.remove("dataset_format").unwrap(), 2);
         assert_eq!(options.remove("release").unwrap(), env!("CARGO_PKG_VERSION"));
         assert_eq!(options.remove("modality").unwrap(), kind.trim_end_matches('s'));
         assert!(options.contains_key("model_version"));

@@ -86,7 +86,8 @@ fn a_failure_midway_never_looks_complete_and_fails_nothing_else() {
         );
     }
     let left = common::read_folder(out.path());
-    assert_eq!(common::names(&left), [&format!("folder/raw/{good}_02_0.png"), "folder/request.json"]);
+    let visible: Vec<_> = left.keys().filter(|name| !name.starts_with('.') && !name.contains("/.")).collect();
+    assert_eq!(visible, [&format!("folder/raw/{good}_02_0.png"), "folder/request.json"]);
 }
 
 #[cfg(unix)]

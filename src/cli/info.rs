@@ -1,4 +1,4 @@
-//! `ridgesmith setup` and `ridgesmith models`.
+//! `ridgesmith setup`, `models` and `completions`.
 
 use anyhow::Result;
 
@@ -43,5 +43,20 @@ impl ListModels {
             let description = card.description.replace(char::is_control, " ");
             terminal::print(&format!("{:width$}  {}  {version}  {description}\n", card.name, card.modality))
         })
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Completions {
+    /// The shell that the script is for
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self, mut command: clap::Command) -> Result<()> {
+        // By way of memory, because the generator panics if its reader leaves.
+        let (name, mut script) = (command.get_name().to_owned(), Vec::new());
+        clap_complete::generate(self.shell, &mut command, name, &mut script);
+        terminal::print(&String::from_utf8(script)?)
     }
 }

@@ -1,7 +1,7 @@
-//! Where commands write. Nothing here replaces a file that exists.
+//! Where commands write. They start only in a place that is free.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -16,18 +16,17 @@ pub(super) struct Destination<'a>(&'a Path);
 impl<'a> Destination<'a> {
     /// Accepts a new or empty folder, or a new file whose name ends in `.zip`.
     pub fn check(path: &'a Path) -> Result<Destination<'a>> {
-        let destination = Destination(path);
         let is_empty_folder = || fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
-        if path.symlink_metadata().is_ok() && (destination.is_zip() || !is_empty_folder()) {
+        if path.symlink_metadata().is_ok() && (is_zip(path) || !is_empty_folder()) {
             bail!("{} already exists; --out takes a new or empty folder, or a new .zip file", path.display());
         }
-        Ok(destination)
+        Ok(Destination(path))
     }
 
     /// Starts writing, and makes the folders that lead to it.
     pub fn open(self) -> io::Result<Output> {
         let path = self.0.to_owned();
-        if !self.is_zip() {
+        if !is_zip(&path) {
             fs::create_dir_all(&path)?;
             return Ok(Output::Folder(path));
         }
@@ -38,26 +37,35 @@ impl<'a> Destination<'a> {
             .prefix(".ridgesmith-")
             .suffix(".partial")
             .make_in(parent, |path| File::create_new(path))?;
-        Ok(Output::Zip(path, Box::new(ZipStream::new(BufWriter::new(partial)))))
+        Ok(Output::zip(path, partial))
     }
+}
 
-    fn is_zip(&self) -> bool {
-        self.0.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
-    }
+/// Whether the name asks for a zip.
+pub(super) fn is_zip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
 }
 
 /// A folder or a zip that is being written.
 pub(super) enum Output {
     Folder(PathBuf),
-    /// It takes its name only once it is complete, and is deleted if it is dropped before that.
+    /// It takes its name only once it is complete.
     Zip(PathBuf, Box<ZipStream<BufWriter<NamedTempFile>>>),
 }
 
 impl Output {
+    /// A zip that is written over `partial` from its start.
+    pub fn zip(path: PathBuf, partial: NamedTempFile) -> Output {
+        Output::Zip(path, Box::new(ZipStream::new(BufWriter::new(partial))))
+    }
+
     pub fn finish(self) -> io::Result<()> {
         if let Output::Zip(path, zip) = self {
             let partial = zip.finish()?.into_inner()?;
-            partial.as_file().sync_all()?;
+            let mut file = partial.as_file();
+            let end = file.stream_position()?;
+            file.set_len(end)?;
+            file.sync_all()?;
             partial.persist_noclobber(path)?;
         }
         Ok(())
@@ -75,13 +83,18 @@ impl Sink for Output {
     fn add_from(&mut self, name: &str, length: u64, contents: &mut dyn Read) -> io::Result<()> {
         match self {
             Output::Zip(_, zip) => zip.add_from(name, length, contents),
-            Output::Folder(folder) => write_new(&folder.join(name), contents),
+            Output::Folder(folder) => {
+                // Renamed into place, since half a `metadata.csv` would make a dataset look complete.
+                let partial = folder.join(".ridgesmith-partial");
+                io::copy(contents, &mut File::create(&partial)?)?;
+                fs::rename(partial, folder.join(name))
+            }
         }
     }
 }
 
-fn write_new(path: &Path, mut contents: impl Read) -> io::Result<()> {
+fn write_new(path: &Path, contents: &[u8]) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    // A full disk must not leave half a file, least of all half a `metadata.csv`.
-    io::copy(&mut contents, &mut File::create_new(path)?).map(drop).inspect_err(|_| _ = fs::remove_file(path))
+    // A full disk must not leave half a file.
+    File::create_new(path)?.write_all(contents).inspect_err(|_| _ = fs::remove_file(path))
 }

@@ -40,7 +40,7 @@ impl ServerLog {
             waiting.iter().map_while(|line| line).for_each(|line| _ = io::stderr().write_all(&line));
             drop(running);
         });
-        let logs = terminal::logs().with_writer(lines.clone());
+        let logs = terminal::logs(tracing::Level::INFO.into()).with_writer(lines.clone());
         match format {
             LogFormat::Text => logs.init(),
             LogFormat::Json => logs.with_ansi(false).json().flatten_event(true).with_span_list(false).init(),

@@ -9,14 +9,16 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::SubscriberBuilder;
 use tracing_subscriber::fmt::format::{DefaultFields, Format};
 
-/// Logs to standard error, at the levels that `RUST_LOG` names.
-pub(super) fn start_logging() {
-    logs().with_writer(io::stderr).init();
+/// Logs to standard error, at the levels that `RUST_LOG` names. Without it, a `quiet` command tells a pipe or
+/// a file only of trouble.
+pub(super) fn start_logging(quiet: bool) {
+    let level = if quiet && !io::stderr().is_terminal() { LevelFilter::WARN } else { LevelFilter::INFO };
+    logs(level).with_writer(io::stderr).init();
 }
 
 /// The settings of every command's log.
-pub(super) fn logs() -> SubscriberBuilder<DefaultFields, Format, EnvFilter> {
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+pub(super) fn logs(level: LevelFilter) -> SubscriberBuilder<DefaultFields, Format, EnvFilter> {
+    let filter = EnvFilter::builder().with_default_directive(level.into()).from_env_lossy();
     tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_ansi(io::stderr().is_terminal())
 }
 

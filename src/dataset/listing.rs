@@ -1,17 +1,23 @@
 //! Sorting files, by name and size, into images, clutter and files that the user should hear about.
 
+use std::collections::HashSet;
+
 use super::MAX_FILE_BYTES;
 use super::labels::MANIFEST;
 use super::paths::split;
 use super::prepare::{REPORT, VALIDATION};
 
-const IMAGE_EXTENSIONS: [&str; 10] =
-    ["png", "jpg", "jpeg", "jfif", "bmp", "tif", "tiff", "pgm", "ppm", "pnm"];
+const IMAGE_EXTENSIONS: [&str; 13] =
+    ["png", "jpg", "jpeg", "jfif", "bmp", "tif", "tiff", "pgm", "ppm", "pnm", "wsq", "jp2", "j2k"];
 const HEIF_EXTENSIONS: [&str; 3] = ["heic", "heif", "avif"];
 /// Files that may say something about the images: their classes, or where their fingertips are.
 const ANNOTATION_EXTENSIONS: [&str; 3] = ["csv", "tsv", "xml"];
 /// What macOS and Windows leave in folders and zips.
 const CLUTTER: [&str; 3] = ["__MACOSX", "Thumbs.db", "desktop.ini"];
+/// The file that marks a dataset which ridgesmith generated.
+const REQUEST: &str = "request.json";
+/// The files and folders of such a dataset that neither show nor label fingers.
+const GENERATED_EXTRAS: [&str; 5] = [REQUEST, "SHA256SUMS", "pairs.csv", "mask/", "truth/"];
 
 /// A file that was left out.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, thiserror::Error)]
@@ -32,7 +38,7 @@ fn as_text<S: serde::Serializer>(reason: &SkipReason, serializer: S) -> Result<S
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum SkipReason {
     /// Its extension is not an image's.
-    #[error("not named as a PNG, JPEG, BMP, TIFF or PGM image")]
+    #[error("not named as a PNG, JPEG, BMP, TIFF, PGM, WSQ or JPEG 2000 image")]
     NotAnImage,
     /// The default format of many phones.
     #[error("{}", crate::formats::FormatError::Heic)]
@@ -84,6 +90,8 @@ pub struct Listing {
     pub names: Vec<String>,
     pub annotations: Vec<String>,
     pub skipped: Vec<Skipped>,
+    /// Whether a generated dataset's masks were passed over.
+    pub hides_masks: bool,
 }
 
 impl Listing {
@@ -122,6 +130,7 @@ impl Listing {
     /// Leaves out each `validation` folder beside a `dataset.json`, and puts the lists in an order that does
     /// not depend on the file system or the zip tool.
     pub fn finish(mut self) -> Listing {
+        self.hide_generated_extras();
         let manifests = self.annotations.iter().filter_map(|name| name.strip_suffix(MANIFEST));
         for folder in manifests.map(|home| format!("{home}{VALIDATION}")).collect::<Vec<_>>() {
             if self.names.extract_if(.., |name| name.starts_with(&folder)).count() > 0 {
@@ -133,6 +142,21 @@ impl Listing {
         self.annotations.sort_unstable();
         self.skipped.sort_by(|a, b| a.name.cmp(&b.name));
         self
+    }
+
+    fn hide_generated_extras(&mut self) {
+        let paths = self.skipped.iter().map(|skipped| split(&skipped.name));
+        let homes: HashSet<String> =
+            paths.filter(|&(_, file)| file == REQUEST).map(|(home, _)| home.into()).collect();
+        let is_extra = |name: &str| {
+            let places = GENERATED_EXTRAS
+                .iter()
+                .flat_map(|extra| [name, split(name).0].map(|path| path.strip_suffix(extra)));
+            places.flatten().any(|home| homes.contains(home))
+        };
+        self.hides_masks = self.names.extract_if(.., |name| is_extra(name)).count() > 0;
+        self.annotations.retain(|name| !is_extra(name));
+        self.skipped.retain(|skipped| !is_extra(&skipped.name));
     }
 }
 

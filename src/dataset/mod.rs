@@ -41,7 +41,7 @@ pub enum DatasetError {
         cause: std::io::Error,
     },
     /// Nothing in it is named like an image.
-    #[error("{} holds no PNG, JPEG, BMP, TIFF or PGM image{}", path.display(), example(skipped))]
+    #[error("{} holds no PNG, JPEG, BMP, TIFF, PGM, WSQ or JPEG 2000 image{}", path.display(), example(skipped))]
     Empty {
         /// The path that was given.
         path: PathBuf,

@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
+use super::wavelets::Wavelets;
 use super::{FormatError, is_plain, jpeg};
 
 /// The largest image that [`decode`] accepts. It leaves room for a 108-megapixel phone photo.
@@ -15,26 +16,46 @@ const MAX_BYTES_PER_PIXEL: u64 = 8;
 /// The brands that follow `ftyp` in HEIF files.
 const HEIF_BRANDS: [&[u8]; 8] = [b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1", b"avif"];
 
-/// Reads a PNG, JPEG, BMP, TIFF or PGM file, known by its content, as upright 8-bit grey or RGB.
+/// Reads a PNG, JPEG, BMP, TIFF, PGM, WSQ or JPEG 2000 file, known by its content, as upright 8-bit grey or RGB.
 ///
 /// Transparent pixels become white. The size is checked against [`MAX_PIXELS`] before any pixel is stored.
 pub fn decode(bytes: &[u8]) -> Result<DynamicImage, FormatError> {
-    let mut limits = Limits::no_limits();
-    limits.max_alloc = Some(MAX_PIXELS * MAX_BYTES_PER_PIXEL);
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), recognise(bytes)?);
-    reader.limits(limits.clone());
-    let mut decoder = reader.into_decoder().map_err(unreadable)?;
-
+    let Opened { mut decoder, memory } = open(bytes)?;
     let (width, height) = decoder.dimensions();
     match u64::from(width) * u64::from(height) {
         0 => return Err(FormatError::Unreadable("it has no pixels".into())),
-        1..=MAX_PIXELS => limits.reserve(decoder.total_bytes()).map_err(unreadable)?,
+        1..=MAX_PIXELS => limits().reserve(memory).map_err(unreadable)?,
         _ => return Err(FormatError::TooLarge { width, height }),
     }
     let orientation = decoder.orientation().map_err(unreadable)?;
     let mut image = flatten(DynamicImage::from_decoder(decoder).map_err(unreadable)?);
     image.apply_orientation(orientation);
     Ok(image)
+}
+
+/// A file of which only the header has been read.
+pub struct Opened<'a> {
+    /// What reads the rest.
+    pub decoder: Box<dyn ImageDecoder + 'a>,
+    /// The bytes that doing so will take.
+    pub memory: u64,
+}
+
+/// Reads the header of any file that [`decode`] knows.
+pub fn open(bytes: &[u8]) -> Result<Opened<'_>, FormatError> {
+    if let Some(decoder) = Wavelets::open(bytes).transpose().map_err(unreadable)? {
+        return Ok(Opened { memory: decoder.memory(), decoder: Box::new(decoder) });
+    }
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), recognise(bytes)?);
+    reader.limits(limits());
+    let decoder = reader.into_decoder().map_err(unreadable)?;
+    Ok(Opened { memory: decoder.total_bytes(), decoder: Box::new(decoder) })
+}
+
+fn limits() -> Limits {
+    let mut limits = Limits::no_limits();
+    limits.max_alloc = Some(MAX_PIXELS * MAX_BYTES_PER_PIXEL);
+    limits
 }
 
 fn recognise(bytes: &[u8]) -> Result<ImageFormat, FormatError> {

@@ -3,7 +3,7 @@
 use image::DynamicImage;
 use jpeg_encoder::{ColorType, Encoder, PixelDensity, SamplingFactor};
 
-use super::{Failure, Metadata};
+use super::{Failure, Metadata, narrow};
 
 /// High enough that block edges do not pass for ridge detail.
 const QUALITY: u8 = 95;
@@ -16,20 +16,23 @@ const FIRST_SEGMENT: usize = 2;
 
 /// Encodes an 8-bit grey or RGB image.
 pub fn encode(image: &DynamicImage, metadata: &Metadata) -> Result<Vec<u8>, Failure> {
-    let short = |number: usize, what| u16::try_from(number).map_err(|_| format!("the {what} is too large"));
     let mut bytes = Vec::new();
     let mut encoder = Encoder::new(&mut bytes, QUALITY);
     encoder.set_sampling_factor(SamplingFactor::R_4_4_4);
     if let Some(ppi) = metadata.ppi {
-        encoder.set_density(PixelDensity::dpi(short(ppi.0 as usize, "resolution")?));
+        encoder.set_density(PixelDensity::dpi(narrow(ppi.0, "resolution")?));
     }
     let colour = if image.color().has_color() { ColorType::Rgb } else { ColorType::Luma };
-    let (width, height) = (image.width() as usize, image.height() as usize);
-    encoder.encode(image.as_bytes(), short(width, "width")?, short(height, "height")?, colour)?;
+    encoder.encode(
+        image.as_bytes(),
+        narrow(image.width(), "width")?,
+        narrow(image.height(), "height")?,
+        colour,
+    )?;
 
     // The encoder writes no comments. JFIF wants its own segment first, so ours comes second.
     if let Some(text) = &metadata.comment {
-        let length = short(text.len() + size_of::<u16>(), "comment")?.to_be_bytes();
+        let length = narrow::<u16>(text.len() + size_of::<u16>(), "comment")?.to_be_bytes();
         let second = segment_end(&bytes, FIRST_SEGMENT).ok_or("the encoder wrote no header")?;
         bytes.splice(second..second, COMMENT.into_iter().chain(length).chain(text.bytes()));
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read, Write};
 
-use image::{GenericImageView, RgbImage};
+use image::{GenericImageView, GrayImage, RgbImage};
 use strum::VariantArray;
 
 use super::*;
@@ -22,6 +22,16 @@ fn ramp() -> DynamicImage {
     RgbImage::from_fn(37, 21, |x, y| [x as u8 * 6, y as u8 * 9, 90].into()).into()
 }
 
+/// Ridges, large enough for WSQ.
+fn ridges() -> DynamicImage {
+    let level = |x: u32, y: u32| 128.0 + 90.0 * ((x as f32).hypot(y as f32) * 0.7).sin();
+    GrayImage::from_fn(97, 120, |x, y| [level(x, y) as u8].into()).into()
+}
+
+fn commented(text: &str) -> Metadata {
+    Metadata { ppi: Some(Ppi(500)), comment: Some(text.into()), ..Metadata::default() }
+}
+
 fn holds(bytes: &[u8], part: &[u8]) -> bool {
     bytes.windows(part.len()).any(|window| window == part)
 }
@@ -29,7 +39,7 @@ fn holds(bytes: &[u8], part: &[u8]) -> bool {
 #[test]
 fn pixels_survive_each_format() {
     for image in [ramp(), ramp().into_luma8().into()] {
-        for (format, tolerance) in [(Format::Png, 0), (Format::Jpeg, 4)] {
+        for (format, tolerance) in [(Format::Png, 0), (Format::Jpeg, 4), (Format::Jp2, 0)] {
             let back = decode(&encode(&image, format, &Metadata::default()).unwrap()).unwrap();
             assert_eq!((back.dimensions(), back.color()), (image.dimensions(), image.color()));
             assert!(back.as_bytes().iter().zip(image.as_bytes()).all(|(a, b)| a.abs_diff(*b) <= tolerance));
@@ -39,21 +49,86 @@ fn pixels_survive_each_format() {
 
 #[test]
 fn files_state_their_resolution_and_comment() {
-    let metadata = Metadata { ppi: Some(Ppi(500)), comment: Some("synthetic".into()) };
+    let metadata = commented("synthetic");
     let png = encode(&ramp(), Format::Png, &metadata).unwrap();
     assert!(holds(&png, b"pHYs\0\0\x4c\xe5\0\0\x4c\xe5\x01") && holds(&png, b"tEXtComment\0synthetic"));
     let jpeg = encode(&ramp(), Format::Jpeg, &metadata).unwrap();
     assert_eq!(&jpeg[6..33], b"JFIF\0\x01\x02\x01\x01\xf4\x01\xf4\0\0\xff\xfe\0\x0bsynthetic");
     assert!(!holds(&encode(&ramp(), Format::Png, &Metadata::default()).unwrap(), b"pHYs"));
+    let jp2 = encode(&ramp(), Format::Jp2, &metadata).unwrap();
+    assert!(holds(&jp2, b"resc\x01\xf4\0\xfe\x01\xf4\0\xfe\x04\x04"));
+    assert!(holds(&encode(&ridges(), Format::Wsq, &metadata).unwrap(), b"\nPPI 500\n"));
+}
+
+#[test]
+fn jpeg_2000_is_exact_for_noise_of_any_size() {
+    let mut random = Random::new("noise", &[]);
+    for (width, height) in [(1, 1), (1, 40), (33, 2), (31, 32), (130, 65)] {
+        let noise = RgbImage::from_fn(width, height, |_, _| [(); 3].map(|()| random.below(256) as u8).into());
+        let noise = DynamicImage::from(noise);
+        assert!(decode(&encode(&noise, Format::Jp2, &Metadata::default()).unwrap()).unwrap() == noise);
+    }
+}
+
+#[test]
+fn wsq_keeps_ridges_and_takes_a_blank_page() {
+    for image in [ridges(), GrayImage::from_pixel(81, 81, [255].into()).into()] {
+        let back = decode(&encode(&image, Format::Wsq, &Metadata::default()).unwrap()).unwrap();
+        assert_eq!((back.dimensions(), back.color()), (image.dimensions(), image.color()));
+        assert!(back.as_bytes().iter().zip(image.as_bytes()).all(|(a, b)| a.abs_diff(*b) <= 24));
+    }
+}
+
+#[test]
+fn a_format_says_what_it_cannot_hold() {
+    let message = |image, format| encode(&image, format, &Metadata::default()).unwrap_err().to_string();
+    for format in [Format::Wsq, Format::Iso, Format::An2] {
+        assert!(message(ramp(), format).ends_with(&format!("as {format}: the format cannot hold colour")));
+    }
+    assert!(message(ramp().into_luma8().into(), Format::An2).contains("at least 81 pixels"));
+    assert!(message(ridges(), Format::Iso).contains("resolution"));
+}
+
+#[test]
+fn merged_transactions_number_their_fingers_and_keep_their_images() {
+    let metadata = |finger| Metadata { finger: Some(finger), contactless: true, ..commented("A. B\x1c") };
+    let fingers = [Finger::LeftLittle, Finger::RightThumb];
+    let singles = fingers.map(|finger| encode(&ridges(), Format::An2, &metadata(finger)).unwrap());
+    assert!(merge_transactions([&singles[0][..]]).unwrap() == singles[0]);
+    let both = merge_transactions(singles.iter().map(Vec::as_slice)).unwrap();
+    assert!(holds(&both, b"1.003:1\x1f3\x1e2\x1f0\x1e14\x1f1\x1e14\x1f2\x1d"));
+    assert!(holds(&both, b"14.002:2\x1d14.003:24\x1d") && holds(&both, b"14.013:10\x1d14.020:A.\x1d"));
+    let image = encode(&ridges(), Format::Wsq, &metadata(fingers[1])).unwrap();
+    assert!(both.ends_with(&[b"14.999:", &image[..], b"\x1c"].concat()));
+    assert_eq!(merge_transactions([&b"1.001:9\x1c"[..]]), None);
+}
+
+#[test]
+fn a_wavelet_header_that_claims_too_much_is_refused_before_decoding() {
+    let mut wsq = encode(&ridges(), Format::Wsq, &Metadata::default()).unwrap();
+    let size = wsq.windows(6).position(|frame| frame == [0, 255, 0, 120, 0, 97]).unwrap() + 2;
+    wsq[size..size + 4].fill(0xf0);
+    assert!(matches!(decode(&wsq), Err(FormatError::TooLarge { width: 0xf0f0, .. })));
+
+    let jp2 = encode(&ramp(), Format::Jp2, &Metadata::default()).unwrap();
+    let claiming = |side: u32| {
+        let mut codestream = jp2[jp2.windows(4).position(|kind| kind == b"jp2c").unwrap() + 4..].to_vec();
+        // The width and height of the image, and of its one tile.
+        for place in [8, 12, 24, 28] {
+            codestream[place..place + 4].copy_from_slice(&side.to_be_bytes());
+        }
+        decode(&codestream).unwrap_err().to_string()
+    };
+    assert!(claiming(20_000).contains("over the limit of 120 megapixels"));
+    assert!(claiming(10_000).contains("Memory limit"));
 }
 
 #[test]
 fn a_comment_may_be_any_text_that_fits() {
-    let commented = |text: String| Metadata { ppi: None, comment: Some(text) };
     for &format in Format::VARIANTS {
-        assert!(holds(&encode(&ramp(), format, &commented("指紋".into())).unwrap(), "指紋".as_bytes()));
+        assert!(holds(&encode(&ridges(), format, &commented("指紋")).unwrap(), "指紋".as_bytes()));
+        assert_eq!(encode(&ridges(), format, &commented(&"x".repeat(70_000))).is_ok(), format == Format::Png);
     }
-    assert!(encode(&ramp(), Format::Jpeg, &commented("x".repeat(70_000))).is_err());
 }
 
 #[test]
@@ -75,8 +150,8 @@ fn bad_uploads_are_refused_with_their_cause() {
     assert!(message(b"").starts_with("not a PNG") && message(b"GIF89a").starts_with("not a PNG"));
     assert!(message(b"\0\0\0\x18ftypheic\0\0\0\0").contains("HEIC"));
     assert!(message(b"P5 20000 20000 255 ").contains("20000x20000, over the limit of 120 megapixels"));
-    for &format in Format::VARIANTS {
-        let whole = encode(&ramp(), format, &Metadata::default()).unwrap();
+    for format in [Format::Png, Format::Jpeg, Format::Jp2, Format::Wsq] {
+        let whole = encode(&ridges(), format, &Metadata::default()).unwrap();
         assert!(message(&whole[..whole.len() - 30]).starts_with("the image cannot be read"));
     }
 }
@@ -84,7 +159,9 @@ fn bad_uploads_are_refused_with_their_cause() {
 #[test]
 fn damaged_uploads_give_an_error_or_a_plain_image() {
     let mut random = Random::new("damage", &[]);
-    for (name, bytes) in uploads() {
+    let wavelets = [(Format::Jp2, ramp()), (Format::Wsq, ridges())]
+        .map(|(format, image)| (format.to_string(), encode(&image, format, &Metadata::default()).unwrap()));
+    for (name, bytes) in uploads().into_iter().chain(wavelets) {
         for _ in 0..40 {
             let mut damaged = bytes.clone();
             damaged[random.below(bytes.len())] ^= 1 << random.below(8);

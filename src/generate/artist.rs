@@ -66,8 +66,10 @@ fn guided(
 
     let mut drawings = Vec::with_capacity(orders.len());
     for (((&order, pattern), capture), picture) in orders.iter().zip(patterns).zip(captures).zip(pictures) {
-        let (raw, Capture { mask, skin_tone, conditions, .. }) = (shrink(picture, frame.side()), capture);
-        let facts = Facts { pattern: Some(pattern), skin_tone, conditions, ..plain_facts(order, &raw) };
+        let (raw, Capture { mask, skin_tone, conditions, truth, .. }) =
+            (shrink(picture, frame.side()), capture);
+        let facts =
+            Facts { pattern: Some(pattern), skin_tone, conditions, truth, ..plain_facts(order, &raw) };
         drawings.push(Drawing { raw, mask: Some(mask), facts });
     }
     Ok(drawings)
@@ -98,14 +100,15 @@ fn plain_facts((recipe, id): Order, raw: &DynamicImage) -> Facts {
         conditions: Default::default(),
         truncation: recipe.truncation,
         finger_found: None,
+        truth: None,
     }
 }
 
 /// Presses or photographs the finger.
 fn take(fingertip: &Fingertip, recipe: &Recipe, id: SampleId) -> Capture {
     let Recipe { quality, skin_tone, .. } = *recipe;
-    let shot =
-        Shot { impression: id.impression, quality, skin_tone, fixed: recipe.fixed.clone(), truth: false };
+    let (fixed, truth) = (recipe.fixed.clone(), recipe.needs_truth());
+    let shot = Shot { impression: id.impression, quality, skin_tone, fixed, truth };
     match recipe.frame {
         Frame::Print(size) => capture::print(fingertip, &shot, size),
         Frame::Photo => capture::photo(fingertip, &shot),

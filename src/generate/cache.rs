@@ -19,7 +19,7 @@ impl SampleCache {
     /// An empty cache that holds at most that many bytes.
     pub fn new(bytes: u64) -> SampleCache {
         let weigh = |_: &_, sample: &Arc<Sample>| {
-            let images: usize = sample.images.iter().map(|(_, file)| file.len()).sum();
+            let images: usize = sample.files.iter().map(|(_, file)| file.len()).sum();
             (images + SAMPLE_OVERHEAD_BYTES).try_into().unwrap_or(u32::MAX)
         };
         // moka's default policy turns newcomers away, but the newest sample is the likeliest to be wanted.

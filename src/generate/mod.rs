@@ -15,6 +15,7 @@ mod artist;
 mod cache;
 mod dataset;
 mod engine;
+mod file_types;
 mod fingertips;
 mod list;
 mod mask;
@@ -23,26 +24,32 @@ mod options;
 mod pipeline;
 mod queue;
 mod recipe;
+mod record;
 mod request;
 mod sample;
 mod samples;
+mod shard;
 mod upload;
 mod validate;
+mod variant;
 mod worker;
 
 pub use admission::{Admission, Busy, Lane, Pass};
 pub use cache::SampleCache;
-pub use dataset::{Dataset, Sink};
+pub use dataset::{Dataset, Leftovers, METADATA, Sink};
 pub use engine::Engine;
 pub use list::{List, Listable};
 pub use options::Options;
 pub(crate) use options::word;
-pub use recipe::{Frame, Recipe, Variant};
+pub use recipe::{Frame, Recipe};
+pub use record::{Record, RecordError};
 pub use request::Request;
 pub use sample::{Facts, Sample, SampleId};
 pub use samples::Samples;
+pub use shard::Shard;
 pub use upload::{EnhanceOptions, Enhancer, UploadError};
 pub use validate::OptionError;
+pub use variant::Variant;
 
 /// Why a valid request could not be answered.
 #[derive(Debug, Clone, thiserror::Error)]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use strum::{VariantArray, VariantNames};
 
-use super::List;
+use super::{List, OptionError};
 use crate::capture::Condition;
 use crate::enhance::{Pipeline, Settings};
 use crate::formats::Format;
@@ -62,6 +62,10 @@ pub struct Options {
     #[arg(long)]
     #[schema(value_type = Option<Vec<String>>)]
     pub enhance: Option<List<Pipeline>>,
+    /// Whether to include the raw images. Without them, photos fit the formats that hold only grey.
+    /// Default: true.
+    #[arg(long, num_args = 0..=1, default_missing_value = "true")]
+    pub raw: Option<bool>,
     /// Fix the turn in the image plane, in degrees counter-clockwise, -180 to 180.
     #[arg(long)]
     pub rotation: Option<f32>,
@@ -89,9 +93,12 @@ pub struct Options {
     /// Photos only: flip the processed versions, so that they match contact prints. Default: false.
     #[arg(long, num_args = 0..=1, default_missing_value = "true")]
     pub mirror: Option<bool>,
-    /// The images' file format. Default: `png`.
+    /// The images' file format. `wsq`, `iso19794_4` and `an2` hold only grey. Default: `png`.
     #[arg(long, value_parser = word::<Format>())]
     pub format: Option<Format>,
+    /// Guided models only: add each sample's mask, minutiae, cores and deltas. Default: false.
+    #[arg(long, num_args = 0..=1, default_missing_value = "true")]
+    pub truth: Option<bool>,
 }
 
 impl Options {
@@ -132,6 +139,15 @@ impl Options {
     /// The options that have a value, by name.
     pub fn given(&self) -> Map<String, Value> {
         self.to_object().into_iter().filter(|(_, value)| !value.is_null()).collect()
+    }
+
+    /// Options from a JSON object. serde does not say which field it failed on, so each is first read alone.
+    pub fn from_object(object: Map<String, Value>) -> Result<Options, OptionError> {
+        let read = |blamed: &str, object| {
+            serde_json::from_value::<Options>(object).map_err(|reason| OptionError::new(blamed, reason))
+        };
+        object.iter().try_for_each(|(name, value)| read(name, serde_json::json!({name: value})).map(drop))?;
+        read("options", object.into())
     }
 
     /// The value that a condition is fixed at.

@@ -2,13 +2,16 @@
 
 use std::sync::{Arc, Weak};
 
+use image::DynamicImage;
+
 use super::artist::{Artist, Drawing, Order};
 use super::fingertips::Fingertips;
 use super::metrics::Stage;
-use super::{GenerateError, Recipe, Sample, Variant};
+use super::{Facts, GenerateError, Recipe, Sample, Variant};
 use crate::enhance;
 use crate::formats::{self, FormatError, Metadata};
 use crate::runtime::{Model, Runtime};
+use crate::types::Modality;
 
 /// One worker's means of making samples.
 pub(super) struct Pipeline {
@@ -56,31 +59,46 @@ impl Pipeline {
     }
 }
 
-/// Makes each variant into an image file, which says what it is.
-fn finish(Drawing { raw, mask, facts }: Drawing, recipe: &Recipe) -> Result<Sample, FormatError> {
+/// Makes each variant into a file, which says what it is.
+fn finish(Drawing { raw, mask, mut facts }: Drawing, recipe: &Recipe) -> Result<Sample, FormatError> {
+    let (metadata, modality) = (metadata(&facts, recipe), recipe.model.card.modality);
+    let mask = || mask.as_ref().expect("a drawing has the mask that its variants need");
+    let truth = || facts.truth.as_ref().expect("a drawing has the truth that its variants need");
+    let file = |&variant: &Variant| {
+        let encode = |image: &DynamicImage| {
+            Stage::Encode.time(|| formats::encode(image, recipe.format_of(variant), &metadata))
+        };
+        let file = match variant {
+            Variant::Raw => encode(&raw),
+            Variant::Mask => encode(&mask().clone().into()),
+            Variant::Enhanced(pipeline) => {
+                let apply = || enhance::apply(&raw, mask(), modality, pipeline, &recipe.settings);
+                encode(&Stage::Enhance.time(apply).into())
+            }
+            Variant::Minutiae(template) => {
+                template.encode(&truth().minutiae, [facts.width, facts.height], &metadata)
+            }
+        };
+        // Boxing drops the encoder's spare capacity, which a cache would hold without counting it.
+        Ok((variant, file?.into_boxed_slice().into()))
+    };
+    let files = recipe.variants.iter().map(file).collect::<Result<_, FormatError>>()?;
+    facts.truth.take_if(|_| !recipe.truth);
+    Ok(Sample { facts, files })
+}
+
+/// What each of a sample's files says about itself.
+fn metadata(&Facts { id, ppi, .. }: &Facts, recipe: &Recipe) -> Metadata {
     let Model { card, version, .. } = &*recipe.model;
     // No real print goes into a guided identity. A latent model could repeat one that it was trained on.
     let origin = if recipe.is_guided() { ", of no real person" } else { "" };
-    let (id, finger) = (facts.id, facts.id.finger.map_or("unknown".into(), |finger| finger.to_string()));
+    let finger = id.finger.map_or("unknown".into(), |finger| finger.to_string());
     let comment = format!(
         "Synthetic {}{origin}. generator=ridgesmith model={} model_version={version} seed={} finger={finger} impression={}",
         card.modality, card.name, id.seed, id.impression
     );
-    let metadata = Metadata { ppi: facts.ppi, comment: Some(comment) };
-    let mask = || mask.as_ref().expect("a drawing has the mask that its variants need");
-    let file = |&variant: &Variant| {
-        let image = match variant {
-            Variant::Raw => &raw,
-            Variant::Mask => &mask().clone().into(),
-            Variant::Enhanced(pipeline) => &Stage::Enhance
-                .time(|| enhance::apply(&raw, mask(), card.modality, pipeline, &recipe.settings))
-                .into(),
-        };
-        let file = Stage::Encode.time(|| formats::encode(image, recipe.format, &metadata))?;
-        // Boxing drops the encoder's spare capacity, which a cache would hold without counting it.
-        Ok((variant, file.into_boxed_slice().into()))
-    };
-    Ok(Sample { facts, images: recipe.variants.iter().map(file).collect::<Result<_, FormatError>>()? })
+    let contactless = card.modality == Modality::Fingerphoto;
+    Metadata { ppi, comment: Some(comment), finger: id.finger, contactless }
 }
 
 #[cfg(test)]
@@ -88,7 +106,6 @@ mod tests {
     use super::*;
     use crate::generate::{Options, Request};
     use crate::runtime::{Catalog, Device};
-    use crate::types::Modality;
 
     #[test]
     fn a_sample_is_the_same_alone_and_anywhere_in_a_padded_batch() {

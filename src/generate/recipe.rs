@@ -1,64 +1,17 @@
 //! Everything but the seed, the finger and the impression that decides a sample's bytes.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
-use strum::{VariantArray, VariantNames};
+use strum::VariantArray;
 
-use super::list::unknown_word;
 use super::validate::{Tuning, within};
-use super::{OptionError, Options};
+use super::{OptionError, Options, Variant};
 use crate::capture::{Condition, Conditions, PHOTO_SIDE};
 use crate::enhance::{Pipeline, Settings};
 use crate::formats::Format;
 use crate::onnx::{Card, Generator};
 use crate::runtime::{Catalog, Model};
 use crate::types::{Modality, Pattern, Ppi, PrintSize, Quality, SkinTone};
-
-/// One of a sample's images.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(try_from = "String")]
-pub enum Variant {
-    /// What the model drew.
-    #[default]
-    Raw,
-    /// 255 on the finger and 0 elsewhere, in the raw image's frame.
-    Mask,
-    /// The raw image after a pipeline.
-    Enhanced(Pipeline),
-}
-
-impl Variant {
-    /// Every variant's name.
-    pub fn words() -> Vec<&'static str> {
-        [&["raw", "mask"], <Pipeline as VariantNames>::VARIANTS].concat()
-    }
-}
-
-impl TryFrom<String> for Variant {
-    type Error = String;
-
-    fn try_from(word: String) -> Result<Variant, String> {
-        match word.as_str() {
-            "raw" => Ok(Variant::Raw),
-            "mask" => Ok(Variant::Mask),
-            word => Pipeline::from_str(word)
-                .map(Variant::Enhanced)
-                .map_err(|_| unknown_word(word, &Variant::words())),
-        }
-    }
-}
-
-impl fmt::Display for Variant {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Variant::Raw => formatter.write_str("raw"),
-            Variant::Mask => formatter.write_str("mask"),
-            Variant::Enhanced(pipeline) => pipeline.fmt(formatter),
-        }
-    }
-}
 
 /// The kind and the size of a picture.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,7 +33,7 @@ impl Frame {
     /// The sizes that `size` can name, the default first.
     pub const PRINT_SIZES: [PrintSize; 2] = [PrintSize::Small, PrintSize::Full];
 
-    fn new(card: &Card, size: Option<u32>) -> Result<Frame, OptionError> {
+    pub(super) fn new(card: &Card, size: Option<u32>) -> Result<Frame, OptionError> {
         if let Generator::Latent { side, ppi, .. } = card.generator {
             if size.is_some_and(|size| size != side) {
                 return Err(OptionError::new("size", format!("{} draws only at {side}", card.name)));
@@ -140,8 +93,10 @@ pub struct Recipe {
     pub fixed: Conditions,
     /// The psi, if the model has truncation.
     pub truncation: Option<f32>,
-    /// The images of each sample, in order.
+    /// The files of each sample, in order.
     pub variants: Vec<Variant>,
+    /// Whether each sample's facts include its ground truth.
+    pub truth: bool,
     /// The settings of the enhanced variants.
     pub settings: Settings,
     /// The images' file format.
@@ -163,7 +118,7 @@ impl Recipe {
             within("truncation", options.truncation.unwrap_or(Recipe::NO_TRUNCATION), Options::TRUNCATIONS)?;
         let model = options.pick_model(modality, catalog)?;
         let skin_tone = options.skin_tone.map(SkinTone::try_from).transpose();
-        Ok(Recipe {
+        let recipe = Recipe {
             frame: Frame::new(&model.card, options.size)?,
             truncation: matches!(model.card.generator, Generator::Latent { truncation: true, .. })
                 .then_some(psi),
@@ -173,9 +128,31 @@ impl Recipe {
             skin_tone: skin_tone.map_err(|reason| OptionError::new("skin_tone", reason))?,
             fixed: fixed_conditions(options)?,
             variants,
+            truth: options.truth == Some(true),
             settings: options.tuning().settings()?,
             format: options.format.unwrap_or_default(),
-        })
+        };
+        recipe.check_format()?;
+        Ok(recipe)
+    }
+
+    /// The number of images in each sample.
+    pub(super) fn images(&self) -> u64 {
+        self.variants.iter().filter(|variant| variant.is_image()).count() as u64
+    }
+
+    /// The pipelines of its enhanced variants.
+    pub(super) fn pipelines(&self) -> Vec<Pipeline> {
+        let pipeline = |variant: &Variant| match *variant {
+            Variant::Enhanced(pipeline) => Some(pipeline),
+            _ => None,
+        };
+        self.variants.iter().filter_map(pipeline).collect()
+    }
+
+    /// Whether a capture has to work out its ground truth.
+    pub(super) fn needs_truth(&self) -> bool {
+        self.truth || !self.variants.iter().all(|variant| variant.is_image())
     }
 
     /// Whether the model is a guided one, and so knows identities and capture conditions.

@@ -5,16 +5,12 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use serde_json::{Map, Value};
 
-use super::validate::{fingers, impression_option, use_clahe, within};
-use super::{List, OptionError, Options, Recipe, SampleId, Variant};
+use super::validate::{NO_TRUTH, fingers, impression_option, within};
+use super::{List, OptionError, Options, Recipe, SampleId, Shard, Variant};
 use crate::enhance::Pipeline;
 use crate::runtime::Catalog;
 use crate::types::{Finger, Modality, Seed};
-
-/// The version of a dataset's layout: its file names, `metadata.csv` and `request.json`.
-const DATASET_FORMAT: u32 = 1;
 
 /// Drawn seeds stay below this: too many to meet twice, and few enough digits for a spreadsheet to show.
 const DRAWN_SEEDS: u64 = 100_000_000_000_000;
@@ -23,10 +19,13 @@ const DRAWN_SEEDS: u64 = 100_000_000_000_000;
 #[derive(Debug, Clone)]
 pub struct Request {
     recipe: Arc<Recipe>,
-    seeds: Range<u64>,
-    fingers: Vec<Option<Finger>>,
-    impressions: Range<u32>,
-    given: Options,
+    pub(super) seeds: Range<u64>,
+    pub(super) fingers: Vec<Option<Finger>>,
+    pub(super) impressions: Range<u32>,
+    pub(super) given: Options,
+    /// See [`rest`](Self::rest).
+    skipped: u64,
+    fingers_together: bool,
 }
 
 impl Request {
@@ -37,8 +36,7 @@ impl Request {
             (Some(List::Keyword), _) | (None, Modality::Fingerprint) => vec![],
             (None, Modality::Fingerphoto) => vec![Pipeline::Clahe],
         };
-        let variants = [Variant::Raw].into_iter().chain(pipelines.iter().copied().map(Variant::Enhanced));
-        let recipe = Recipe::new(modality, &options, variants.collect(), catalog)?;
+        let recipe = Recipe::new(modality, &options, variants(&options, &pipelines)?, catalog)?;
         options.tuning().check_used_by(&pipelines)?;
 
         let card = &recipe.model.card;
@@ -57,6 +55,8 @@ impl Request {
             fingers,
             impressions: first..first + impressions,
             given: options,
+            skipped: 0,
+            fingers_together: false,
         })
     }
 
@@ -71,6 +71,12 @@ impl Request {
         let last = Options::FIRST_IMPRESSIONS.end() + Options::IMPRESSIONS.end() - 1;
         let recipe = Recipe::new(modality, &options, vec![variant], catalog)?;
         let (card, finger) = (&recipe.model.card, id.finger.map(|finger| List::Of(vec![finger])));
+        if !variant.is_image() && !recipe.is_guided() {
+            return Err(OptionError::new("variant", format!("{} {NO_TRUTH}", card.name)));
+        }
+        if !variant.is_image() && options.format.is_some() {
+            return Err(OptionError::new("format", format!("is for images, and {variant} holds minutiae")));
+        }
         let impression = impression_option("impression", Some(id.impression), 0..=last, card)?;
         Ok(Request {
             fingers: fingers("finger", finger.as_ref(), card)?,
@@ -78,6 +84,8 @@ impl Request {
             seeds: id.seed.get()..id.seed.get() + 1,
             impressions: impression..impression + 1,
             given: options,
+            skipped: 0,
+            fingers_together: false,
         })
     }
 
@@ -88,7 +96,7 @@ impl Request {
 
     /// The first person.
     pub fn seed(&self) -> Seed {
-        self.sample(0).seed
+        Seed::try_from(self.seeds.start).expect("seeds were checked")
     }
 
     /// The number of people.
@@ -101,59 +109,57 @@ impl Request {
         self.impressions.len()
     }
 
-    /// The number of samples, which is never zero.
+    /// The number of samples. Only the rest of a finished job has none.
     pub fn samples(&self) -> u64 {
-        self.people() * (self.fingers.len() * self.impressions.len()) as u64
+        self.people() * (self.fingers.len() * self.impressions.len()) as u64 - self.skipped
     }
 
     /// The number of images in all samples.
     pub fn images(&self) -> u64 {
-        self.samples() * self.recipe.variants.len() as u64
+        self.samples() * self.recipe.images()
+    }
+
+    /// The same job for one shard's people alone.
+    pub fn shard(&self, shard: Shard) -> Result<Request, OptionError> {
+        if self.given.seed.is_none() {
+            return Err(OptionError::new("seed", "must be given to shards, or each would draw its own"));
+        }
+        let too_many =
+            || OptionError::new("shard", format!("needs at most {} shards, one a person", self.people()));
+        Ok(Request { seeds: shard.of(&self.seeds).ok_or_else(too_many)?, ..self.clone() })
+    }
+
+    /// Its samples from a place on, which may leave none. With `fingers_together` they go by person, then
+    /// impression, then finger.
+    pub(super) fn rest(&self, skipped: u64, fingers_together: bool) -> Request {
+        Request { skipped, fingers_together, ..self.clone() }
     }
 
     /// The sample at a place below [`samples`](Self::samples).
     pub(super) fn sample(&self, index: u64) -> SampleId {
         let (fingers, impressions) = (self.fingers.len() as u64, self.impressions.len() as u64);
+        let index = self.skipped + index;
+        let (person, own) = (index / (fingers * impressions), index % (fingers * impressions));
+        let (finger, impression) = match self.fingers_together {
+            true => (own % fingers, own / fingers),
+            false => (own / impressions, own % impressions),
+        };
         SampleId {
-            seed: Seed::try_from(self.seeds.start + index / impressions / fingers)
-                .expect("seeds were checked"),
-            finger: self.fingers[(index / impressions % fingers) as usize],
-            impression: self.impressions.start + (index % impressions) as u32,
+            seed: Seed::try_from(self.seeds.start + person).expect("seeds were checked"),
+            finger: self.fingers[finger as usize],
+            impression: self.impressions.start + impression as u32,
         }
     }
+}
 
-    /// The contents of `request.json`: the release, the modality, and options that give the same samples
-    /// again even if a default changes.
-    pub(super) fn record(&self) -> Map<String, Value> {
-        let Recipe { model, frame, settings, variants, .. } = &*self.recipe;
-        let pipeline = |variant: &Variant| {
-            if let Variant::Enhanced(pipeline) = *variant { Some(pipeline) } else { None }
-        };
-        let pipelines: Vec<Pipeline> = variants.iter().filter_map(pipeline).collect();
-        let options = Options {
-            model: Some(model.card.name.clone()),
-            model_version: Some(model.version.clone()),
-            seed: Some(self.seeds.start),
-            count: Some(self.people() as u32),
-            fingers: self.fingers.iter().copied().collect::<Option<_>>().map(List::Of),
-            impressions: Some(self.impressions.len() as u32),
-            first_impression: Some(self.impressions.start),
-            size: (model.card.modality == Modality::Fingerprint).then_some(frame.side()),
-            quality: self.recipe.is_guided().then_some(self.recipe.quality),
-            truncation: self.recipe.truncation,
-            clahe_clip: use_clahe(&pipelines).then_some(settings.clahe_clip),
-            clahe_tiles: use_clahe(&pipelines).then_some(settings.clahe_tiles),
-            mirror: (model.card.modality == Modality::Fingerphoto).then_some(settings.mirror),
-            enhance: Some(List::Of(pipelines)),
-            format: Some(self.recipe.format),
-            ..self.given.clone()
-        };
-        let mut record = options.given();
-        record.insert("dataset_format".into(), DATASET_FORMAT.into());
-        record.insert("release".into(), env!("CARGO_PKG_VERSION").into());
-        record.insert("modality".into(), model.card.modality.to_string().into());
-        record
+/// The files of each sample in a batch or a dataset.
+fn variants(options: &Options, pipelines: &[Pipeline]) -> Result<Vec<Variant>, OptionError> {
+    let raw = options.raw.unwrap_or(true).then_some(Variant::Raw);
+    if raw.is_none() && pipelines.is_empty() {
+        return Err(OptionError::new("raw", "leaves no image, since `enhance` asks for none"));
     }
+    let truth = Variant::TRUTH.into_iter().filter(|_| options.truth == Some(true));
+    Ok(raw.into_iter().chain(pipelines.iter().copied().map(Variant::Enhanced)).chain(truth).collect())
 }
 
 fn seeds(options: &Options) -> Result<Range<u64>, OptionError> {
@@ -168,7 +174,7 @@ fn seeds(options: &Options) -> Result<Range<u64>, OptionError> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
 

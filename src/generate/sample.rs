@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::Variant;
 use crate::capture::Conditions;
-use crate::types::{Finger, Pattern, Ppi, Seed, SkinTone};
+use crate::types::{Finger, Pattern, Ppi, Seed, SkinTone, Truth};
 
 /// Which capture of whose finger.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, utoipa::ToSchema)]
@@ -66,6 +66,9 @@ pub struct Facts {
     /// the whole frame.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finger_found: Option<bool>,
+    /// The features inside the mask, in the raw image's pixels, if `truth` asked for them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truth: Option<Truth>,
 }
 
 /// A sample's facts and files.
@@ -73,6 +76,6 @@ pub struct Facts {
 pub struct Sample {
     /// What is true of it.
     pub facts: Facts,
-    /// The bytes of an image file for each of the recipe's variants.
-    pub images: Vec<(Variant, Bytes)>,
+    /// The bytes of a file for each of the recipe's variants.
+    pub files: Vec<(Variant, Bytes)>,
 }

@@ -64,7 +64,7 @@ impl Samples {
     fn enter(&mut self) -> Result<(), Busy> {
         if self.pass.is_none() {
             let recipe = self.request.recipe();
-            let sample = (recipe.frame.rendered_side() as u64).pow(2) * recipe.variants.len() as u64;
+            let sample = (recipe.frame.rendered_side() as u64).pow(2) * recipe.images();
             let in_hand = self.request.samples().min(self.window as u64);
             self.pass = Some(self.engine.admission().admit(self.lane, in_hand * sample)?);
         }
@@ -76,7 +76,8 @@ impl Samples {
         let (impressions, run_length) = (self.request.impressions() as u64, self.run_length);
         while self.ordered < self.request.samples() && self.ahead.len() + run_length <= self.window {
             let left_of_finger = impressions - self.ordered % impressions;
-            let run = (0..left_of_finger).take(run_length).filter_map(|_| self.order_next()).collect();
+            let left = left_of_finger.min(self.request.samples() - self.ordered);
+            let run = (0..left).take(run_length).filter_map(|_| self.order_next()).collect();
             self.engine.queue.push(self.lane, run);
         }
     }

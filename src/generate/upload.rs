@@ -61,6 +61,10 @@ impl Enhancer {
         let pipeline = options.pipeline.unwrap_or(Pipeline::Clahe);
         tuning.check_used_by(&[pipeline])?;
         let (rescale, format) = (options.rescale.unwrap_or(false), options.format.unwrap_or_default());
+        if format == Format::Iso && !rescale {
+            let reason = format!("{format} must state a resolution, which only `rescale` gives");
+            return Err(OptionError::new("format", reason));
+        }
         Ok(Enhancer { pipeline, settings: tuning.settings()?, rescale, format })
     }
 
@@ -74,6 +78,7 @@ impl Enhancer {
     pub fn enhance(&self, photo: &DynamicImage) -> Result<Vec<u8>, UploadError> {
         let enhanced = enhance_photo(photo, self.pipeline, &self.settings, self.rescale)?;
         let comment = Some(format!("Enhanced by ridgesmith. pipeline={}", self.pipeline));
-        Ok(formats::encode(&enhanced.image.into(), self.format, &Metadata { ppi: enhanced.ppi, comment })?)
+        let metadata = Metadata { ppi: enhanced.ppi, comment, finger: None, contactless: true };
+        Ok(formats::encode(&enhanced.image.into(), self.format, &metadata)?)
     }
 }

@@ -15,6 +15,7 @@ use crate::types::{Finger, Modality};
 /// The finger that a request gets if it names none, and the model knows it.
 const DEFAULT_FINGER: Finger = Finger::RightIndex;
 const NO_CLASSES: &str = "has no finger classes";
+pub(super) const NO_TRUTH: &str = "is a latent model, and does not know the minutiae of what it draws";
 
 /// An option that is out of range, or that cannot be honoured.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -65,7 +66,9 @@ impl Options {
             let reason = format!("`{wanted}` is not loaded; {} is at version {version}", card.name);
             return Err(OptionError { conflict: true, ..OptionError::new("model_version", reason) });
         }
-        match self.given().keys().find_map(|name| Some((name, refusal(name, card)?))) {
+        // Any model can leave the truth out.
+        let asked = Options { truth: self.truth.filter(|&truth| truth), ..self.clone() };
+        match asked.given().keys().find_map(|name| Some((name, refusal(name, card)?))) {
             Some((name, reason)) => Err(OptionError::new(name, format!("{} {reason}", card.name))),
             None => Ok(model.clone()),
         }
@@ -121,6 +124,7 @@ fn refusal(option: &str, card: &Card) -> Option<&'static str> {
     if let Generator::Latent { classes, truncation, .. } = &card.generator {
         match option {
             "truncation" => return (!truncation).then_some("has no truncation: its graph takes no `psi`"),
+            "truth" => return Some(NO_TRUTH),
             "fingers" if classes.is_empty() => return Some(NO_CLASSES),
             _ if ["pattern", "quality", "skin_tone"].contains(&option)
                 || option.parse::<Condition>().is_ok() =>

@@ -55,7 +55,7 @@ impl Worker {
             Ok(samples) => {
                 for (task, sample) in tasks.into_iter().zip(samples) {
                     let model = [("model", task.recipe.model.card.name.clone())];
-                    METRICS.images.get_or_create(&model).inc_by(sample.images.len() as u64);
+                    METRICS.images.get_or_create(&model).inc_by(task.recipe.images());
                     task.reply.send(Ok(sample)).ok();
                 }
             }

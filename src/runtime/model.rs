@@ -60,6 +60,11 @@ struct GraphAndWeights {
 }
 
 impl Model {
+    /// The channels, height and width of a latent model's pictures.
+    pub fn latent_shape(&self) -> Option<[usize; 3]> {
+        self.latent.as_ref().map(|&(_, shape)| shape)
+    }
+
     /// The models inside the binary.
     pub(super) fn shipped() -> impl Iterator<Item = Model> {
         let parse = |&onnx| Model::parse(Cow::Borrowed(onnx), Path::new(""), &CardFile::default());

@@ -41,8 +41,11 @@ struct JsonSample {
     #[serde(flatten)]
     #[schema(inline)]
     facts: Facts,
-    /// Base64 image files: `raw`, and one for each pipeline in `enhance`.
+    /// Base64 image files: `raw`, one for each pipeline in `enhance`, and with `truth` a `mask` in PNG.
     images: BTreeMap<String, String>,
+    /// With `truth`, base64 files of the true minutiae: `iso19794_2` and `xyt`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    templates: BTreeMap<String, String>,
 }
 
 /// Generate a batch of contact prints
@@ -94,9 +97,11 @@ impl JsonEncoder {
 
 impl Encoder for JsonEncoder {
     fn sample(&mut self, sample: &Sample) -> io::Result<Vec<u8>> {
-        let images =
-            sample.images.iter().map(|(variant, file)| (variant.to_string(), BASE64_STANDARD.encode(file)));
-        let sample = JsonSample { facts: sample.facts.clone(), images: images.collect() };
+        let files = |images: bool| {
+            let wanted = sample.files.iter().filter(|(variant, _)| variant.is_image() == images);
+            wanted.map(|(variant, file)| (variant.to_string(), BASE64_STANDARD.encode(file))).collect()
+        };
+        let sample = JsonSample { facts: sample.facts.clone(), images: files(true), templates: files(false) };
         let mut piece = std::mem::replace(&mut self.before, b",".into());
         serde_json::to_writer(&mut piece, &sample)?;
         Ok(piece)

@@ -18,10 +18,13 @@ use crate::types::Modality;
 
 /// A zip's directory stays in memory until its end, so its number of entries needs a bound.
 const MAX_IMAGES: u64 = 250_000;
+/// The truth adds three files to each sample, which makes this the same number of entries at most.
+const MAX_IMAGES_WITH_TRUTH: u64 = 100_000;
 
 /// Download a dataset of contact prints
 ///
-/// The zip holds at most 250,000 images, with `metadata.csv` and `request.json`.
+/// The zip holds at most 250,000 images, or 100,000 with `truth`, masks included. With them come
+/// `metadata.csv`, `pairs.csv`, `SHA256SUMS` and `request.json`.
 #[utoipa::path(get, path = "/v1/datasets/fingerprints.zip", operation_id = "download_fingerprints",
     tag = "fingerprints", params(DatasetParameters),
     responses((status = OK, description = "The dataset.", body = inline(Binary), content_type = "application/zip")))]
@@ -31,8 +34,8 @@ pub(super) async fn fingerprints(service: State<Service>, query: Query) -> Resul
 
 /// Download a dataset of fingerphotos
 ///
-/// The zip holds at most 250,000 images, the processed versions included, with `metadata.csv` and
-/// `request.json`.
+/// The zip holds at most 250,000 images, or 100,000 with `truth`, masks and processed versions included.
+/// With them come `metadata.csv`, `pairs.csv`, `SHA256SUMS` and `request.json`.
 #[utoipa::path(get, path = "/v1/datasets/fingerphotos.zip", operation_id = "download_fingerphotos",
     tag = "fingerphotos", params(DatasetParameters),
     responses((status = OK, description = "The dataset.", body = inline(Binary), content_type = "application/zip")))]
@@ -42,11 +45,13 @@ pub(super) async fn fingerphotos(service: State<Service>, query: Query) -> Resul
 
 async fn zip(modality: Modality, service: &Service, query: Query) -> Result<Response, Problem> {
     let request = Request::new(modality, query.parse()?, &service.engine.catalog())?;
-    stream::limit(&request, MAX_IMAGES, "`ridgesmith generate` makes more")?;
+    let most = if request.recipe().truth { MAX_IMAGES_WITH_TRUTH } else { MAX_IMAGES };
+    stream::limit(&request, most, "`ridgesmith generate` makes more")?;
     let written = Written(Arc::new(Mutex::new(BufWriter::new(spool()))));
     let dataset = Dataset::new(ZipStream::new(written.clone()), &request)?;
     // Without the cache: one download would push everything else out of it.
-    let body = stream::body(service.engine.samples(&request, None), ZipEncoder { dataset, written }).await?;
+    let samples = service.engine.samples(&dataset.remaining(), None);
+    let body = stream::body(samples, ZipEncoder { dataset, written }).await?;
     let disposition = format!("attachment; filename=\"{modality}s-{}.zip\"", request.seed());
     let headers = [(header::CONTENT_TYPE, "application/zip"), (header::CONTENT_DISPOSITION, &disposition)];
     Ok((headers, body).into_response())
@@ -72,8 +77,8 @@ impl Encoder for ZipEncoder {
     }
 }
 
-/// The bytes that the zip has written and the response has not yet taken. `metadata.csv` and the directory
-/// are written in one go, and wait on disk if they are long.
+/// The bytes that the zip has written and the response has not yet taken. The closing tables and the
+/// directory are written in one go, and wait on disk if they are long.
 #[derive(Clone)]
 struct Written(Arc<Mutex<BufWriter<SpooledTempFile>>>);
 

@@ -81,11 +81,7 @@ impl FromRequest<Service> for JsonOptions {
         }
         let malformed =
             |reason| Problem::in_body(StatusCode::BAD_REQUEST, format!("not a JSON object: {reason}"));
-        let object: serde_json::Map<_, _> = serde_json::from_slice(json).map_err(malformed)?;
-        for (name, value) in object {
-            let alone = serde_json::json!({&name: value});
-            serde_json::from_value::<Options>(alone).map_err(|reason| OptionError::new(name, reason))?;
-        }
+        Options::from_object(serde_json::from_slice(json).map_err(malformed)?)?;
         // From the text again, because a map hides a repeated name.
         serde_json::from_slice(json)
             .map(JsonOptions)

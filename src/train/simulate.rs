@@ -67,7 +67,7 @@ impl SimulateOptions {
         let bytes = encode(
             &photo.into(),
             Format::Png,
-            &Metadata { ppi: Some(Ppi::STANDARD), comment: Some(comment) },
+            &Metadata { ppi: Some(Ppi::STANDARD), comment: Some(comment), ..Metadata::default() },
         )?;
         Ok(write_atomically(&self.out.join(format!("{seed}_{:02}_0.png", finger.code())), &bytes)?)
     }

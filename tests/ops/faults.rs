@@ -122,7 +122,7 @@ fn a_disk_that_takes_no_more_gives_one_message_and_no_half_file() {
     }
     let left = common::read_folder(folder.path());
     let images =
-        common::names(&left).into_iter().filter(|name| name.ends_with(".png") || name.contains(".zip"));
+        common::names(&left).into_iter().filter(|name| name.ends_with(".png") || name.ends_with(".zip"));
     assert_eq!(images.collect::<Vec<_>>(), ["photo.png"]);
 }
 

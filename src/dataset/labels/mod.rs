@@ -66,7 +66,7 @@ pub(super) fn read(set: &ImageSet, fingers: bool) -> Result<(Vec<Label>, Vec<Ski
             (_, 0) => {
                 tracing::warn!("{name:?} is not used: none of its {total} rows names one of the images")
             }
-            _ if found < total && !set.holds_out() => {
+            _ if found < total && !set.holds_out() && !set.listing.hides_masks => {
                 tracing::warn!("{name:?}: {} of {total} rows name no image, or several", total - found);
             }
             _ => {}
