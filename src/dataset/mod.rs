@@ -8,6 +8,7 @@ mod listing;
 mod paths;
 mod prepare;
 mod source;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +20,9 @@ use image::{DynamicImage, ImageDecoder, ImageReader};
 
 pub use labels::Label;
 pub use listing::{SkipReason, Skipped};
+pub(crate) use paths::{folders, split, stem};
 pub use prepare::{Crop, Preparation, PrepareError, Prepared, Squaring, prepare};
+pub(crate) use table::{Headings, cell, table};
 
 use crate::formats::{self, FormatError};
 use crate::types::Finger;
@@ -118,6 +121,12 @@ impl ImageSet {
         Ok(labels::read(self, true)?.0)
     }
 
+    /// What the set's CSV files say of each image under one of those headings, which are in lower case and
+    /// without spaces or punctuation.
+    pub fn column(&self, headings: &[&str]) -> Result<Vec<Option<String>>, DatasetError> {
+        labels::column(self, headings)
+    }
+
     /// The image whose name is at `index` in [`names`](Self::names), as [`formats::decode`] gives it.
     pub fn read(&self, index: usize) -> Result<DynamicImage, DatasetError> {
         let name = &self.listing.names[index];
@@ -148,7 +157,8 @@ impl ImageSet {
         Ok(String::from_utf8_lossy(&self.bytes(name)?).trim_start_matches('\u{feff}').into())
     }
 
-    fn bytes(&self, name: &str) -> Result<Vec<u8>, DatasetError> {
+    /// The contents of a file that is among the [`names`](Self::names).
+    pub(crate) fn bytes(&self, name: &str) -> Result<Vec<u8>, DatasetError> {
         self.source.read(name).map_err(|cause| DatasetError::Read { name: name.into(), cause })
     }
 }

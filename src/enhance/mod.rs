@@ -19,6 +19,7 @@ use image::{DynamicImage, GrayImage};
 
 use crate::types::{Modality, Ppi, word_enum};
 use mask::Outline;
+pub use pixels::to_grey;
 use ridges::Ridges;
 
 // The paper gives no settings. These are ours, and `docs/enhancement.md` repeats them.
@@ -152,6 +153,12 @@ pub fn enhance_photo(
     }
     let image = apply(&grey.into(), &mask, Modality::Fingerphoto, pipeline, &settings);
     Ok(Enhanced { image, ppi: rescale.then_some(Ppi::STANDARD) })
+}
+
+/// The pixels per inch of a print or a photo, if its ridges show and lie as far apart as an average adult's.
+pub fn resolution_by_ridges(grey: &GrayImage) -> Option<f32> {
+    let everywhere = GrayImage::from_pixel(grey.width(), grey.height(), [u8::MAX].into());
+    Some(ridges::find_ridges(grey)?.scale_over(grey, &everywhere) * Ppi(1).pixel_mm())
 }
 
 /// The finger's outline, and its ridges if they show.

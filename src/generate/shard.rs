@@ -11,6 +11,19 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// The only share of one.
+    pub const WHOLE: Shard = Shard { index: 0, count: 1 };
+
+    /// Its number, from 0.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// Whether a numbered piece of work falls to it, when pieces are dealt out in turn.
+    pub fn is_dealt(self, piece: u64) -> bool {
+        piece % u64::from(self.count) == u64::from(self.index)
+    }
+
     /// Its run of the seeds, unless they are too few for every shard to get one.
     pub(super) fn of(self, seeds: &Range<u64>) -> Option<Range<u64>> {
         let (people, count) = (seeds.end - seeds.start, u64::from(self.count));

@@ -13,7 +13,8 @@ use super::RuntimeError;
 const VERSION: &str = "1.30.0";
 /// The wheels' Python version. Only their C library is used, so the local Python may be any.
 const WHEEL_PYTHON: &str = "3.12";
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+/// The command that runs the user's Python.
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// A set of wheels that is installed as one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,18 +28,13 @@ pub enum Bundle {
 impl Bundle {
     /// Installs the bundle unless it is there already, and returns the path of its ONNX Runtime library.
     pub fn install(self) -> Result<PathBuf, RuntimeError> {
-        let folder = self.folder()?;
-        if !folder.exists() {
-            self.fetch_into(&folder)?;
-        }
+        let folder = install_wheels(self.package(), VERSION, self.requirements())?;
         Ok(folder.join("onnxruntime").join("capi").join(library_name()))
     }
 
     /// Where the bundle is, or would be.
     pub(super) fn folder(self) -> Result<PathBuf, RuntimeError> {
-        // Machines of several kinds may share a home folder, as on a cluster.
-        let name = format!("{}-{VERSION}-{}", self.package(), std::env::consts::ARCH);
-        Ok(cache_folder()?.join(name))
+        cached(self.package(), VERSION)
     }
 
     fn package(self) -> &'static str {
@@ -54,29 +50,43 @@ impl Bundle {
             Bundle::Cuda => include_str!("wheels/cuda.txt"),
         }
     }
+}
 
-    fn fetch_into(self, folder: &Path) -> Result<(), RuntimeError> {
-        let cache = folder.parent().expect("a bundle's folder is inside the cache");
-        let unwritable = |error| RuntimeError::Cache(cache.to_owned(), error);
-        fs::create_dir_all(cache).map_err(unwritable)?;
-        let lock = File::create(cache.join("install.lock")).map_err(unwritable)?;
-        lock.lock().map_err(unwritable)?;
-        if folder.exists() {
-            return Ok(());
-        }
-        tracing::info!("fetching {} {VERSION} with pip into {}", self.package(), folder.display());
-
-        // Whatever is here was left by a killed install, whose pip may still be running: hence a fresh
-        // folder inside, and no complaint if the old one will not go.
-        let unfinished = cache.join("unfinished");
-        fs::remove_dir_all(&unfinished).ok();
-        fs::create_dir_all(&unfinished).map_err(unwritable)?;
-        let staging = tempfile::tempdir_in(&unfinished).map_err(unwritable)?;
-        let (requirements, target) = (staging.path().join("requirements.txt"), staging.path().join("target"));
-        fs::write(&requirements, self.requirements()).map_err(unwritable)?;
-        pip_install(&requirements, &target, staging.path())?;
-        fs::rename(&target, folder).map_err(unwritable)
+/// Installs pinned wheels into the user's cache unless they are there already, and returns their folder.
+pub fn install_wheels(package: &str, version: &str, requirements: &str) -> Result<PathBuf, RuntimeError> {
+    let folder = cached(package, version)?;
+    if !folder.exists() {
+        fetch_into(&folder, &format!("{package} {version}"), requirements)?;
     }
+    Ok(folder)
+}
+
+fn cached(package: &str, version: &str) -> Result<PathBuf, RuntimeError> {
+    // Machines of several kinds may share a home folder, as on a cluster.
+    Ok(cache_folder()?.join(format!("{package}-{version}-{}", std::env::consts::ARCH)))
+}
+
+fn fetch_into(folder: &Path, what: &str, pins: &str) -> Result<(), RuntimeError> {
+    let cache = folder.parent().expect("a bundle's folder is inside the cache");
+    let unwritable = |error| RuntimeError::Cache(cache.to_owned(), error);
+    fs::create_dir_all(cache).map_err(unwritable)?;
+    let lock = File::create(cache.join("install.lock")).map_err(unwritable)?;
+    lock.lock().map_err(unwritable)?;
+    if folder.exists() {
+        return Ok(());
+    }
+    tracing::info!("fetching {what} with pip into {}", folder.display());
+
+    // Whatever is here was left by a killed install, whose pip may still be running: hence a fresh
+    // folder inside, and no complaint if the old one will not go.
+    let unfinished = cache.join("unfinished");
+    fs::remove_dir_all(&unfinished).ok();
+    fs::create_dir_all(&unfinished).map_err(unwritable)?;
+    let staging = tempfile::tempdir_in(&unfinished).map_err(unwritable)?;
+    let (requirements, target) = (staging.path().join("requirements.txt"), staging.path().join("target"));
+    fs::write(&requirements, pins).map_err(unwritable)?;
+    pip_install(&requirements, &target, staging.path())?;
+    fs::rename(&target, folder).map_err(unwritable)
 }
 
 /// Where everything that is fetched is kept. It may not exist yet.

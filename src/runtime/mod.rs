@@ -23,6 +23,7 @@ pub use catalog::Catalog;
 pub use device::Device;
 pub use error::RuntimeError;
 pub use install::{Bundle, cache_folder};
+pub(crate) use install::{PYTHON, install_wheels};
 pub use latent::{LatentRenderer, latent_vector};
 pub use model::{Model, ModelError};
 pub use renderer::Renderer;

@@ -10,7 +10,7 @@ mod tests;
 mod words;
 
 pub(super) use manifest::{MANIFEST, Manifest};
-pub(super) use words::{finger_in, names_a_digit};
+pub(super) use words::{finger_in, names_a_digit, words};
 
 use super::paths::Finder;
 use super::{DatasetError, ImageSet, SkipReason, Skipped};
@@ -73,6 +73,19 @@ pub(super) fn read(set: &ImageSet, fingers: bool) -> Result<(Vec<Label>, Vec<Ski
         }
     }
     Ok((settle(stated, names::labels(set.names()))?, unused))
+}
+
+/// Each image's cell under one of those headings, in any of the set's CSV files.
+pub(super) fn column(set: &ImageSet, headings: &[&str]) -> Result<Vec<Option<String>>, DatasetError> {
+    let (finder, mut column) = (Finder::new(set.names()), vec![None; set.names().len()]);
+    for name in set.annotations().filter(|name| !super::boxes::is_xml(name)) {
+        for (path, cell) in table::cells(&set.text(name)?, headings) {
+            if let Some(index) = finder.find(name, &path) {
+                column[index] = Some(cell);
+            }
+        }
+    }
+    Ok(column)
 }
 
 /// Takes a statement in, and returns whether it agrees with the one before, if any.

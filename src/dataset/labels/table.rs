@@ -1,16 +1,13 @@
 //! Labels from a CSV file, whose columns are known by their headings.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use std::io::Cursor;
+
+use csv::StringRecord;
 use strum::VariantArray;
 
 use super::{Class, Row, words};
+use crate::dataset::{Headings, cell, table};
 use crate::types::{Digit, Finger};
-
-const DELIMITERS: &[u8] = b",;\t|";
-/// Rows that may stand above the headings, such as a title.
-const MOST_TITLE_ROWS: usize = 20;
-/// Cells that mean "not known".
-const BLANKS: [&str; 9] = ["", "-", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"];
 
 // Headings, in lower case and without spaces or punctuation. Of several in a file, the earliest here wins.
 const FILE: &[&str] =
@@ -33,38 +30,35 @@ struct Columns {
 
 /// The rows under the headings. A file without such headings has none.
 pub(super) fn rows(text: &str, fingers: bool) -> Result<Vec<Row>, String> {
-    for &delimiter in DELIMITERS {
-        let mut reader = ReaderBuilder::new();
-        reader.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
-        let mut records = reader.from_reader(text.as_bytes()).into_records();
-        let mut top = records.by_ref().take(MOST_TITLE_ROWS + 1).flatten();
-        let Some(columns) = top.find_map(|record| Columns::find(&record)) else { continue };
-        let columns = if fingers { columns } else { Columns { finger: None, class: None, ..columns } };
-        let row = |record: csv::Result<StringRecord>| {
-            let record = record.map_err(|cause| cause.to_string())?;
-            let line = record.position().map_or(0, csv::Position::line);
-            columns.row(&record).map_err(|cause| format!("line {line}: {cause}"))
-        };
-        return records.map(row).filter_map(Result::transpose).collect();
-    }
-    Ok(vec![])
+    let Ok(Some((columns, records))) = table(Cursor::new(text), Columns::find) else { return Ok(vec![]) };
+    let columns = if fingers { columns } else { Columns { finger: None, class: None, ..columns } };
+    let row = |record: csv::Result<StringRecord>| {
+        let record = record.map_err(|cause| cause.to_string())?;
+        let line = record.position().map_or(0, csv::Position::line);
+        columns.row(&record).map_err(|cause| format!("line {line}: {cause}"))
+    };
+    records.map(row).filter_map(Result::transpose).collect()
+}
+
+/// Each file that the table names, with its cell under one of those headings.
+pub(super) fn cells(text: &str, names: &[&str]) -> Vec<(String, String)> {
+    let find = |headings: &Headings| headings.column(FILE).zip(headings.column(names));
+    let Ok(Some(((file, wanted), records))) = table(Cursor::new(text), find) else { return vec![] };
+    records.flatten().filter_map(|row| Some((cell(&row, file)?.into(), cell(&row, wanted)?.into()))).collect()
 }
 
 impl Columns {
-    fn find(record: &StringRecord) -> Option<Columns> {
-        let headings: Vec<String> = record.iter().map(|cell| words::words(cell).concat()).collect();
-        let column =
-            |names: &[&str]| names.iter().find_map(|name| headings.iter().position(|own| own == name));
+    fn find(headings: &Headings) -> Option<Columns> {
+        let column = |names| headings.column(names);
         let [finger, class, hand, person] = [FINGER, CLASS, HAND, PERSON].map(column);
         finger.or(class).or(person).and(Some(Columns { file: column(FILE)?, finger, class, hand, person }))
     }
 
     /// Empty rows, notes under the table and repeated headings give nothing.
     fn row(&self, record: &StringRecord) -> Result<Option<Row>, String> {
-        let cell = |column: Option<usize>| {
-            record.get(column?).filter(|cell| !BLANKS.iter().any(|blank| cell.eq_ignore_ascii_case(blank)))
-        };
-        let Some(path) = cell(Some(self.file)).filter(|_| Columns::find(record).is_none()) else {
+        let cell = |column: Option<usize>| cell(record, column?);
+        let Some(path) = cell(Some(self.file)).filter(|_| Columns::find(&Headings::of(record)).is_none())
+        else {
             return Ok(None);
         };
         let class = match cell(self.finger) {
