@@ -6,6 +6,7 @@ Examples:
   ridgesmith generate fingerprints --seed 1 --count 100 --impressions 2 --size 512 --out prints
   ridgesmith generate fingerphotos --seed 1 --count 10 --fingers all --out photos.zip
   ridgesmith enhance my-photos --rescale --out enhanced
+  ridgesmith evaluate prints --real my-sensor --out report
 
 Exit codes: 0 on success, 2 for a wrong option, and 1 for any other failure.";
 
@@ -34,6 +35,17 @@ Examples:
 
   # For a matcher of contact prints
   ridgesmith enhance my-photos.zip --rescale --mirror --format wsq --out probes";
+
+pub const EVALUATE: &str = "\
+Examples:
+  ridgesmith evaluate prints --real my-sensor --out report
+
+  # The fourth of 16 shards. When all are done, the same without --shard writes the report
+  ridgesmith evaluate big --real my-sensor --out shared --shard 3/16
+
+  # With another matcher
+  ridgesmith evaluate prints --real my-sensor --out other --export-pairs
+  ridgesmith evaluate prints --real my-sensor --out other --scores scores.csv";
 
 pub const SETUP: &str = "\
 Examples:

@@ -5,6 +5,7 @@
 
 mod backend;
 mod enhance;
+mod evaluate;
 mod examples;
 mod generate;
 mod info;
@@ -44,6 +45,9 @@ enum Command {
     /// Process your own fingertip photos
     #[command(after_help = examples::ENHANCE)]
     Enhance(enhance::Enhance),
+    /// Measure how realistic, private and varied a set of images is
+    #[command(after_help = examples::EVALUATE)]
+    Evaluate(Box<evaluate::Evaluate>),
     /// Fetch ONNX Runtime ahead of time, and print the path of its library
     #[command(after_help = examples::SETUP)]
     Setup(info::Setup),
@@ -71,6 +75,7 @@ pub fn main() -> ExitCode {
         Command::Serve(serve) => serve.run(),
         Command::Generate(generate) => generate.run(flags),
         Command::Enhance(enhance) => enhance.run(),
+        Command::Evaluate(evaluate) => evaluate.run(),
         Command::Setup(setup) => setup.run(),
         Command::Models(models) => models.run(),
         Command::Openapi => terminal::print(&crate::server::spec()),
