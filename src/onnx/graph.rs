@@ -23,7 +23,7 @@ pub enum Storage {
 
 /// A tensor in a [`Graph`].
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Value(String);
+pub struct Value(pub(super) String);
 
 /// One axis of an input or an output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,7 +49,7 @@ pub enum Attribute<'a> {
 
 /// An ONNX graph under construction. Its inputs and outputs are floats.
 #[derive(Debug, Default)]
-pub struct Graph(proto::Graph);
+pub struct Graph(pub(super) proto::Graph);
 
 impl Graph {
     /// Adds an input.
@@ -121,12 +121,13 @@ impl Graph {
             output: vec![name.clone()],
             name: name.clone(),
             op_type: operator.into(),
+            domain: String::new(),
             attribute: attributes.iter().map(|&(name, value)| value.named(name)).collect(),
         });
         Value(name)
     }
 
-    fn constant<const WIDTH: usize>(
+    pub(super) fn constant<const WIDTH: usize>(
         &mut self,
         shape: &[i64],
         data_type: DataType,

@@ -44,9 +44,13 @@ pub fn read_card(model: &[u8]) -> Result<Card, CardError> {
 
 /// A copy of any ONNX model with `card` as its card. The graph keeps its exact bytes.
 pub fn with_card(model: &[u8], card: &Card) -> Result<Vec<u8>, CardError> {
+    with_entry(model, CARD_KEY, card_entry(card).value)
+}
+
+pub(super) fn with_entry(model: &[u8], key: &str, value: String) -> Result<Vec<u8>, CardError> {
     let mut model = decode(model)?;
-    model.metadata_props.retain(|entry| entry.key != CARD_KEY);
-    model.metadata_props.push(card_entry(card));
+    model.metadata_props.retain(|entry| entry.key != key);
+    model.metadata_props.push(Entry { key: key.into(), value });
     Ok(model.encode_to_vec())
 }
 
@@ -54,7 +58,7 @@ pub(super) fn card_entry(card: &Card) -> Entry {
     Entry { key: CARD_KEY.into(), value: serde_json::to_string(card).expect("a card is plain data") }
 }
 
-fn decode(bytes: &[u8]) -> Result<Model, CardError> {
+pub(super) fn decode(bytes: &[u8]) -> Result<Model, CardError> {
     Model::decode(bytes).ok().filter(|model| !model.graph.is_empty()).ok_or(CardError::NotOnnx)
 }
 

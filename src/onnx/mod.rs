@@ -2,6 +2,7 @@
 
 mod card;
 mod graph;
+pub mod int8;
 mod metadata;
 mod proto;
 

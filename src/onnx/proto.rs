@@ -78,6 +78,8 @@ pub struct Node {
     pub op_type: String,
     #[prost(message, repeated, tag = "5")]
     pub attribute: Vec<Attribute>,
+    #[prost(string, tag = "7")]
+    pub domain: String,
 }
 
 /// `AttributeProto`. `kind` says which of the values is set.
@@ -123,6 +125,9 @@ pub struct Tensor {
 #[derive(Clone, Copy)]
 pub enum DataType {
     Float = 1,
+    Uint8 = 2,
+    Int8 = 3,
+    Int32 = 6,
     Int64 = 7,
     Float16 = 10,
 }

@@ -46,13 +46,14 @@ impl Runtime {
         Ok(Runtime { environment: library::environment(Device::Auto)?, gpu: None })
     }
 
-    /// As [`session`](Self::session), for a graph that may keep its weights in other files.
+    /// As [`session`](Self::session), for a graph that may keep its weights in other files, or have an int8 form.
     pub(super) fn open(&self, files: &Files) -> Result<Session, RuntimeError> {
         let mut builder = self.builder()?;
         for (name, bytes) in &files.weights {
             builder = builder.with_external_initializer_file_in_memory(name, bytes.clone())?;
         }
-        Ok(Session(builder.commit_from_memory(&files.onnx)?))
+        let int8 = files.int8.as_deref().filter(|_| self.gpu.is_none());
+        Ok(Session(builder.commit_from_memory(int8.unwrap_or(&files.onnx))?))
     }
 
     fn on_gpu(&self, number: u8) -> Result<Runtime, RuntimeError> {

@@ -4,14 +4,15 @@ use serde::{Deserialize, Serialize};
 use tch::Tensor;
 
 use super::TrainError;
+use super::calibration::calibrated;
 use super::checkpoint::Checkpoint;
 use super::dcgan::Dcgan;
 use super::guided::Renderer;
-use super::network::{Named, Network, Recorder, Torch, values};
+use super::network::{Named, Network, Port, Recorder, Torch, values};
 use super::stylegan::StyleGan;
 use crate::imaging::Random;
 use crate::onnx::{Card, Generator, Storage};
-use crate::runtime::{Device, Input, Runtime};
+use crate::runtime::{Device, Input, Output, Runtime, RuntimeError, Session};
 
 /// One step of an 8-bit image, in the graph's range of -1 to 1.
 const GREY_LEVEL: f64 = 2.0 / 255.0;
@@ -42,11 +43,12 @@ impl Blueprint {
 
 /// The bytes of an ONNX file with the checkpoint's averaged generator and its card.
 pub fn export(checkpoint: &Checkpoint, storage: Storage) -> Result<Vec<u8>, TrainError> {
-    match &checkpoint.header.blueprint {
+    let model = match &checkpoint.header.blueprint {
         Blueprint::Guided(renderer) => export_network(renderer, checkpoint, storage),
         Blueprint::Dcgan(generator) => export_network(generator, checkpoint, storage),
         Blueprint::StyleGan(generator) => export_network(generator, checkpoint, storage),
-    }
+    };
+    calibrated(model?, &checkpoint.header.blueprint)
 }
 
 fn export_network(
@@ -74,12 +76,7 @@ fn check(network: &impl Network, weights: Named, model: &[u8], storage: Storage)
     let probe = network.probe(&mut Random::new("export check", &[]));
     let expected = network.draw(&Torch::new(weights), &probe);
 
-    let shape = |tensor: &Tensor| tensor.size().iter().map(|&length| length as usize).collect::<Vec<_>>();
-    let arrays: Vec<_> = probe.iter().map(|tensor| (shape(tensor), values(tensor))).collect();
-    let ports = network.inputs();
-    let inputs =
-        ports.iter().zip(&arrays).map(|(port, (shape, values))| Input { name: port.name, shape, values });
-    let output = Runtime::load(Device::Cpu)?.session(model)?.run(&inputs.collect::<Vec<_>>())?;
+    let output = run(&mut Runtime::load(Device::Cpu)?.session(model)?, &network.inputs(), &probe)?;
     if output.shape != shape(&expected) {
         return Err(TrainError::Unfaithful(f64::INFINITY));
     }
@@ -96,6 +93,18 @@ fn check(network: &impl Network, weights: Named, model: &[u8], storage: Storage)
     }
     tracing::info!("the export matches the network to {:.4} grey levels", error / GREY_LEVEL);
     Ok(())
+}
+
+/// What ONNX Runtime makes of a tensor for each port.
+pub fn run(session: &mut Session, ports: &[Port], tensors: &[Tensor]) -> Result<Output, RuntimeError> {
+    let arrays: Vec<_> = tensors.iter().map(|tensor| (shape(tensor), values(tensor))).collect();
+    let inputs =
+        ports.iter().zip(&arrays).map(|(port, (shape, values))| Input { name: port.name, shape, values });
+    session.run(&inputs.collect::<Vec<_>>())
+}
+
+fn shape(tensor: &Tensor) -> Vec<usize> {
+    tensor.size().iter().map(|&length| length as usize).collect()
 }
 
 #[cfg(test)]

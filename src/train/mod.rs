@@ -3,6 +3,7 @@
 //! `fit` is the one training loop. It drives a `Trainer`, which knows one family of GANs, and keeps the
 //! run's folder. A trainer's generator is a `Network`, defined once for both training and `export`.
 
+mod calibration;
 mod checkpoint;
 mod cli;
 mod dcgan;
