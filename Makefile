@@ -2,6 +2,7 @@
 # make train CUDA=1   the same, with the NVIDIA libraries that training on a GPU needs
 # make test           runs every test
 # make lint           checks formatting and lints
+# make bench          measures the product beside its peers, on an idle Linux machine
 #
 # Each takes libtorch from $LIBTORCH, and fetches it into the user's cache if that is not set.
 # The server needs none of this: `cargo run --release -- serve`.
@@ -16,7 +17,7 @@ TORCH_VERSION := $(shell sed -n 's/^torch==//p' requirements/libtorch.txt)
 WITH_CUDA := $(filter 1,$(CUDA))
 WHEELS := $(RIDGESMITH_CACHE_DIR)/libtorch-$(TORCH_VERSION)-$(shell uname -m)$(if $(WITH_CUDA),-cuda)
 
-.PHONY: train test lint libtorch
+.PHONY: train test lint bench libtorch
 
 train: libtorch
 	cargo build $(BUILD) --bin ridgesmith-train
@@ -27,6 +28,13 @@ test: libtorch
 lint: libtorch
 	cargo fmt --check
 	cargo clippy $(BUILD) --all-targets -- --deny warnings
+
+# The server is built last and without the trainer's feature, as users build it.
+bench: train
+	cargo build --release --locked
+	$(PYTHON) -m venv target/bench-tools
+	target/bench-tools/bin/pip install --quiet --disable-pip-version-check --requirement requirements/bench.txt
+	PATH="$(CURDIR)/target/release:$$PATH" ORT_DISABLE_TELEMETRY=1 target/bench-tools/bin/python -B benches/run.py $(TABLES)
 
 # Only the wheels' C++ libraries are used, so the local Python may be any. Their folder appears by one
 # rename: if it exists, it is complete.

@@ -1,7 +1,7 @@
-"""Times the steps of `eadc-gan` and of a slim `stylegan2-ada` in plain fp32 PyTorch, on one CPU thread.
+"""The training steps of `eadc-gan` and of a slim `stylegan2-ada` in plain fp32 PyTorch.
 
 The networks, losses, batches and order of updates are the presets' defaults at 128x128, without classes or
-augmentation. docs/papers.md sets the result beside `ridgesmith-train`'s.
+augmentation.
 """
 
 import time
@@ -152,16 +152,11 @@ def stylegan2(batch: int) -> Step:
     return step
 
 
-def main() -> None:
+def steps_per_second(step: Step, steps: int) -> float:
+    """The rate on one thread, after a first step that takes every branch."""
     torch.set_num_threads(1)
-    for name, make, batch, steps in [("eadc-gan", eadc_gan, 64, 10), ("stylegan2-ada", stylegan2, 16, 16)]:
-        step = make(batch)
-        step(0)
-        start = time.process_time()
-        for number in range(1, steps + 1):
-            step(number)
-        print(f"{name}: {steps * batch / (time.process_time() - start):.1f} images per CPU-second")
-
-
-if __name__ == "__main__":
-    main()
+    step(0)
+    start = time.perf_counter()
+    for number in range(1, steps + 1):
+        step(number)
+    return steps / (time.perf_counter() - start)

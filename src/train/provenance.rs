@@ -43,9 +43,9 @@ impl CardOptions {
     pub fn read(&self) -> Result<CardText, TrainError> {
         let mut text = CardText::default();
         if let Some(path) = &self.card {
-            let json = std::fs::read(path).map_err(at(path))?;
+            let json = std::fs::read_to_string(path).map_err(at(path))?;
             text =
-                serde_json::from_slice(&json).map_err(|cause| TrainError::CardText(path.clone(), cause))?;
+                serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|cause| TrainError::CardText(path.clone(), cause))?;
         }
         Ok(CardText { name: self.name.clone(), ..text })
     }

@@ -1,4 +1,4 @@
-//! The int8 form of a graph, which a CPU runs two to three times as fast.
+//! The int8 form of a graph, which a CPU runs faster.
 //!
 //! A model's file holds one graph, in full precision. An export adds the [`Ranges`] that its tensors were
 //! seen to take, if the int8 form proved faithful, and [`quantised`] derives that form as the model loads.
@@ -6,6 +6,8 @@
 
 mod ranges;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 mod weights;
 
 use prost::Message;
@@ -20,6 +22,8 @@ use super::{CardError, Graph};
 const RANGES_KEY: &str = "ridgesmith.int8_ranges";
 /// The domain of ONNX Runtime's own operators. The standard has no int8 sum, and no channels-last order.
 const DOMAIN: &str = "com.microsoft";
+/// A convolution with fewer weights saves less than converting its input and output costs.
+const FEWEST_WEIGHTS: usize = 4096;
 
 /// A copy of the model that states these ranges.
 pub fn with_ranges(model: &[u8], ranges: &Ranges) -> Result<Vec<u8>, CardError> {

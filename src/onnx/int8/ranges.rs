@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use prost::Message;
 
-use super::{graph_of, sole_reader};
+use super::weights::floats;
+use super::{FEWEST_WEIGHTS, graph_of, sole_reader};
 use crate::onnx::Attribute::Int;
 use crate::onnx::metadata::decode;
 use crate::onnx::{Axis, CardError, Value, proto};
@@ -12,8 +13,8 @@ use crate::onnx::{Axis, CardError, Value, proto};
 /// Beyond this, tanh is within a third of a grey level of its limit.
 const TANH_REACH: f32 = 3.3;
 
-/// The least and the greatest value of tensors, by name. A convolution without one for its input stays
-/// in full precision.
+/// The least and the greatest value of tensors, by name. A convolution whose input is in floats, and
+/// has no range, stays in full precision.
 pub type Ranges = BTreeMap<String, [f32; 2]>;
 
 /// A copy of a model that returns the extremes of its tensors, and those that it has returned so far.
@@ -21,7 +22,7 @@ pub type Ranges = BTreeMap<String, [f32; 2]>;
 pub struct Gauge {
     /// The ONNX file to run. It takes the model's inputs.
     pub model: Vec<u8>,
-    /// The input of each convolution, in the order of the graph.
+    /// The input of each convolution that is worth doing in int8, in the order of the graph.
     pub convolved: Vec<String>,
     /// Each tensor, with the range outside which its values make no difference.
     tensors: Vec<(String, [f32; 2])>,
@@ -36,7 +37,9 @@ impl Gauge {
         let of = |operators: &'static [&str]| {
             graph.0.node.iter().filter(|node| operators.contains(&&*node.op_type))
         };
-        let convolved: Vec<String> = of(&["Conv"]).map(|node| node.input[0].clone()).collect();
+        let weights = |node: &proto::Node| floats(&graph.0, &node.input[1]).map_or(0, |(_, all)| all.len());
+        let heavy = of(&["Conv"]).filter(|node| weights(node) >= FEWEST_WEIGHTS);
+        let convolved: Vec<String> = heavy.map(|node| node.input[0].clone()).collect();
         let results = of(&["Conv", "LeakyRelu", "Add"]).map(|node| &node.output[0]);
         let names: BTreeSet<&String> = results.chain(&convolved).collect();
         let tensors: Vec<_> = names.into_iter().map(|name| (name.clone(), reach(&graph.0, name))).collect();

@@ -6,13 +6,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::weights::{Filters, integers};
-use super::{DOMAIN, Ranges, sole_reader};
+use super::{DOMAIN, FEWEST_WEIGHTS, Ranges, sole_reader};
 use crate::onnx::Attribute::{Int, Ints};
 use crate::onnx::proto::{DataType, Node};
 use crate::onnx::{Attribute, Graph, Storage, Value};
-
-/// A convolution with fewer weights saves less than converting its input and output costs.
-const FEWEST_WEIGHTS: usize = 4096;
 
 /// What a byte stands for: `scale * (byte - zero)`.
 #[derive(Clone)]
@@ -75,13 +72,13 @@ impl Rewriter<'_> {
     fn convolution(&mut self, node: &Node) -> Option<(String, Bytes)> {
         let unfolding = sole_reader(&self.graph.0, &node.output[0]).and_then(unfolding);
         let block = unfolding.as_ref().map_or(1, |&(_, block)| block);
-        let (held, levels) = (self.bytes.get(&node.input[0]).cloned(), self.levels(&node.input[0])?);
-        let step = held.as_ref().map_or(levels.step, |held| held.1.step);
-        let filters = Filters::of(&self.graph.0, node, step, usize::from(block).pow(2))?;
-        if held.is_none() && filters.weights.len() < FEWEST_WEIGHTS {
+        let held = self.bytes.get(&node.input[0]).cloned();
+        let is_held = held.is_some();
+        let Bytes(input, from) = held.or_else(|| self.round(&node.input[0]))?;
+        let filters = Filters::of(&self.graph.0, node, from.step, usize::from(block).pow(2))?;
+        if !is_held && filters.weights.len() < FEWEST_WEIGHTS {
             return None;
         }
-        let Bytes(input, from) = held.unwrap_or_else(|| self.round(&node.input[0], levels));
         let (to, graph, outputs) = (self.levels(&node.output[0])?, &mut self.graph, filters.shape[0]);
 
         let weights = filters.weights.iter().map(|weight| weight.to_le_bytes());
@@ -148,9 +145,10 @@ impl Rewriter<'_> {
         })
     }
 
-    fn round(&mut self, tensor: &str, to: Levels) -> Bytes {
+    fn round(&mut self, tensor: &str) -> Option<Bytes> {
+        let to = self.levels(tensor)?;
         let planes = self.graph.node("QuantizeLinear", &[&Value(tensor.into()), &to.scale, &to.zero], &[]);
-        Bytes(self.graph.node("Transpose", &[&planes], &[("perm", Ints(&[0, 2, 3, 1]))]), to)
+        Some(Bytes(self.graph.node("Transpose", &[&planes], &[("perm", Ints(&[0, 2, 3, 1]))]), to))
     }
 
     /// Makes the float tensor of that name come from these bytes.

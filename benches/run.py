@@ -1,0 +1,178 @@
+"""Measures ridgesmith and its peers side by side, and prints the tables of docs/performance.md.
+
+`make bench` runs it. Name some of `serving`, `stages`, `service` and `training` to run only those.
+"""
+
+import itertools
+import json
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import peers
+import plain_pytorch
+from product import CORES, SECONDS, Server, fresh_seed, run
+
+MODELS = Path(__file__).parent.parent / "models"
+PHOTOS, PRINTS = "fingerphotos.zip?", "fingerprints.zip?"
+# A name, the model's file, our request, and the side at which the network draws.
+SHIPPED = [
+    ("`guided-photo`", "guided-photo.onnx", PHOTOS, 512),
+    ("`guided-print` at 512", "guided-print.onnx", PRINTS + "size=512", 512),
+    ("`guided-print` at 128", "guided-print.onnx", PRINTS, 320),
+    ("`eadc-gan`", "eadc-gan.onnx", PRINTS + "model=eadc-gan", 128),
+]
+Row = tuple[str, str, float, float]
+
+
+def serving(work: Path) -> Iterator[Row]:
+    """Samples a second on every core. Ours are always a zip over HTTP."""
+    # Untrained weights cost what trained ones do.
+    (work / "models").mkdir()
+    for name, data, preset in [
+        ("wide", "prints", "eadc-gan --width 64"),
+        ("style", "photos", "stylegan2-ada --size 512 --widths published --conditional false"),
+    ]:
+        run(work, f"ridgesmith-train fit {preset} --data {data}/raw --out {name} --name {name} --steps 0")
+        shutil.copy(work / name / "model.onnx", work / "models" / f"{name}.onnx")
+    photo, small = first_image(work / "photos"), first_image(work / "prints")
+    photos, prints = peers.papers_photos(photo), peers.papers_prints(small)
+    with Server(f"--models {work}/models") as server:
+        papers = "the papers' stack"
+        yield (
+            "`guided-print` at 128, four impressions",
+            papers,
+            server.rate(PRINTS + "impressions=4", 4),
+            prints,
+        )
+        yield "`eadc-gan` at width 64", papers, server.rate(PRINTS + "model=wide"), prints
+        style = ("StyleGAN2 at 512", f"{work}/models/style.onnx", PHOTOS + "model=style", 512)
+        for name, file, request, side in [*SHIPPED, style]:
+            ours, picture = server.rate(request), server.save(request, work / "picture.png")
+            if request in (PHOTOS, PRINTS, PRINTS + "model=eadc-gan"):
+                yield name, papers, ours, photos if request == PHOTOS else prints
+            yield name, "itself in PyTorch and FastAPI", ours, peers.fastapi(MODELS / file, side, picture)
+
+
+def stages(work: Path) -> Iterator[Row]:
+    """Passes a second on one core. Ours are read from /metrics, and include converting their pixels."""
+    with Server("--workers 1") as server:
+        for name, file, request, side in SHIPPED:
+            spent = server.stages(request)
+            print(
+                f"<!-- {name}, ms: {json.dumps({stage: round(1e3 * each, 2) for stage, each in spent.items()})} -->"
+            )
+            yield (
+                f"{name}, network alone",
+                "onnxruntime, fp32",
+                1 / spent["render"],
+                peers.onnx(MODELS / file, side),
+            )
+        for pipeline in ("clahe", "clahe_denoise"):
+            ours = 1 / server.stages(f"{PHOTOS}enhance={pipeline}")["enhance"]
+            yield f"`{pipeline}`", "OpenCV", ours, peers.opencv(first_image(work / "photos"), pipeline)
+
+
+def service(work: Path) -> Iterator[Row]:
+    """Photos a second through each interface, beside the zip."""
+    with Server("--workers 1") as server:
+        one_worker = server.rate(PHOTOS)
+    with Server("") as server:
+        zipped = server.rate(PHOTOS)
+        count = round(zipped * SECONDS)
+        yield f"a zip on {CORES} cores", "one core", zipped, one_worker
+        batch = json.dumps({"seed": fresh_seed(), "count": min(count, 400)})
+        yield (
+            "a JSON batch",
+            "a zip",
+            min(count, 400) / timed(lambda: server.get("/v1/fingerphotos", batch)),
+            zipped,
+        )
+        command = f"ridgesmith generate fingerphotos --count {count} --out generated.zip"
+        yield "the command line", "a zip", count / timed(lambda: run(work, command)), zipped
+
+        def single(seed: int) -> float:
+            return timed(lambda: server.get(f"/v1/fingerphotos/{seed}"))
+
+        def singles(count: int) -> list[float]:
+            return sorted(single(fresh_seed()) for _ in range(count))
+
+        with ThreadPoolExecutor(32) as clients:
+            seconds = timed(lambda: list(clients.map(singles, [count // 32] * 32)))
+            yield (
+                "32 clients, one raw photo each time",
+                "a zip of raw photos",
+                count // 32 * 32 / seconds,
+                server.rate(PHOTOS + "enhance=none"),
+            )
+            idle, seed = singles(200), fresh_seed()
+            cached = sorted(single(seed) for _ in range(200))
+            yield "a cached photo, median", "a fresh one", 1 / cached[100], 1 / idle[100]
+            download = clients.submit(server.download, PHOTOS, 2 * count)
+            busy = sorted(
+                itertools.takewhile(lambda _: not download.done(), map(single, itertools.count(seed + 1)))
+            )
+            yield (
+                "a photo during a download, 99th percentile",
+                "when idle",
+                1 / busy[len(busy) * 99 // 100],
+                1 / idle[198],
+            )
+
+
+def training(work: Path) -> Iterator[Row]:
+    """Images a second on one core, at 128x128 with default options."""
+    for preset, data, make, batch, steps in [
+        ("eadc-gan", "prints", plain_pytorch.eadc_gan, 64, 10),
+        ("stylegan2-ada", "photos", plain_pytorch.stylegan2, 16, 16),
+    ]:
+        options = f"--device cpu --threads 1 --fid-images 0 --steps {2 * steps} --save-every {steps}"
+        run(work, f"ridgesmith-train fit {preset} --data {data}/raw --out {preset} {options}")
+        warm = json.loads((work / preset / "figures.jsonl").read_text().splitlines()[-1])
+        peer = plain_pytorch.steps_per_second(make(batch), steps)
+        yield f"training `{preset}`", "plain fp32 PyTorch", warm["steps_per_second"] * batch, peer * batch
+
+
+def first_image(dataset: Path) -> Path:
+    return min((dataset / "raw").iterdir())
+
+
+def timed(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def busy_share() -> float:
+    """The share of the next second that other programs use, on Linux."""
+    before = Path("/proc/uptime").read_text().split()
+    time.sleep(1)
+    elapsed, idle = (
+        float(now) - float(then) for now, then in zip(Path("/proc/uptime").read_text().split(), before)
+    )
+    return 1 - idle / elapsed / (os.cpu_count() or 1)
+
+
+def main() -> None:
+    tables = {table.__name__: table for table in (serving, stages, service, training)}
+    if busy_share() > 0.15:
+        sys.exit("The machine is busy, which would spoil the ratios: stop other work first.")
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        run(work, "ridgesmith generate fingerprints --count 64 --out prints")
+        run(work, "ridgesmith generate fingerphotos --count 16 --out photos")
+        for name in sys.argv[1:] or tables:
+            print(
+                f"\n{tables[name].__doc__}\n\n| job | against | ridgesmith | that | ratio |\n|---|---|---|---|---|"
+            )
+            for job, peer, ours, theirs in tables[name](work):
+                print(f"| {job} | {peer} | {ours:,.1f} | {theirs:,.1f} | {ours / theirs:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
