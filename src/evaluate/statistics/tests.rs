@@ -1,11 +1,11 @@
 use super::*;
 use crate::imaging::Random;
 
-/// That many strangers' scores as expected, with a tail that thins more slowly than an exponential one. Like
-/// MINEX, it has 1% at 18 and 0.01% at 33. It reaches 60 in ten million pairs.
+/// That many strangers' scores as expected, with a tail that thins more slowly than an exponential one. As
+/// with real prints, 1% reach 18, 0.01% reach 32, and the highest of ten million is about 55.
 fn strangers(pairs: f64, stretch: f64, planted: &[f64]) -> Survival {
-    let reaching =
-        |score: u32| (pairs * (-(f64::from(score) / stretch / 4.6).powf(1.08)).exp()).round() as u64;
+    let rarity = |score: u32| ((f64::from(score) / stretch - 6.0).max(0.0) / 2.3).powf(0.91);
+    let reaching = |score| (pairs * (-rarity(score)).exp()).round() as u64;
     let counts = (0..300).map(|score| (f64::from(score), reaching(score) - reaching(score + 1)));
     let counts = counts.filter(|&(_, count)| count > 0).chain(planted.iter().map(|&score| (score, 1)));
     let counts: Vec<_> = counts.map(|(score, count)| (score, Count::ungrouped(count))).collect();
@@ -21,7 +21,11 @@ fn the_alarm_stays_above_chance_and_below_a_true_match_at_any_size() {
             alarm_score(&strangers(pairs, stretch, planted), &[&minex_strangers()], Some(50.0)).unwrap()
         };
         let once_in_thirty_sets = strangers(30.0 * pairs, stretch, &[]).highest();
-        assert!((once_in_thirty_sets..150.0).contains(&alarm(&[])), "{pairs} {stretch} {}", alarm(&[]));
+        assert!(
+            (once_in_thirty_sets..1.4 * once_in_thirty_sets.max(50.0)).contains(&alarm(&[])),
+            "{pairs} {stretch} {}",
+            alarm(&[])
+        );
         assert!(alarm(&[200.0, 300.0, 499.0]) < alarm(&[]) + 0.5);
     }
 }
