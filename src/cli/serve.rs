@@ -12,8 +12,11 @@ use clap::value_parser;
 use super::backend::{Backend, ModelFolder};
 use super::server_log::{LogFormat, ServerLog};
 use super::terminal;
+use crate::formats::MAX_PIXELS;
 use crate::generate::{Engine, OptionError, SampleCache};
 use crate::server::{self, Access, ApiKey, Guard, Origin, Settings};
+
+const MILLION: u64 = 1_000_000;
 
 #[derive(clap::Args)]
 pub(super) struct Serve {
@@ -66,6 +69,10 @@ pub(super) struct Serve {
     #[arg(long, env = "RIDGESMITH_LANE_MEGAPIXELS", value_parser = value_parser!(u32).range(1..))]
     #[arg(value_name = "N", help_heading = "Limits")]
     lane_megapixels: Option<u32>,
+    /// The largest photo that /v1/enhance takes. It needs 11 to 16 MB for each megapixel
+    #[arg(long, env = "RIDGESMITH_UPLOAD_MEGAPIXELS", default_value_t = MAX_PIXELS / MILLION)]
+    #[arg(value_parser = value_parser!(u64).range(1..=MAX_PIXELS / MILLION), value_name = "N", help_heading = "Limits")]
+    upload_megapixels: u64,
     /// How long a client may take to send a request's head or body, or to read more of a response
     #[arg(long, env = "RIDGESMITH_TIMEOUT", default_value_t = server::BODY_TIMEOUT.as_secs() as u32)]
     #[arg(value_parser = value_parser!(u32).range(1..), value_name = "SECONDS", help_heading = "Limits")]
@@ -90,13 +97,14 @@ impl Serve {
         let address = listener.local_addr()?;
         let settings = Settings {
             access: Access { guard: self.guard(address)?, origins: self.cors_origin },
-            cache: SampleCache::new(u64::from(self.cache_mb) * 1_000_000),
+            cache: SampleCache::new(u64::from(self.cache_mb) * MILLION),
+            upload_pixels: self.upload_megapixels * MILLION,
             timeout: Duration::from_secs(self.timeout.into()),
             drain: Duration::from_secs(self.drain.into()),
         };
         let engine = self.backend.start(self.backend.folder.catalog()?)?;
         if let Some(megapixels) = self.lane_megapixels {
-            engine.admission().set_room(u64::from(megapixels) * 1_000_000);
+            engine.admission().set_room(u64::from(megapixels) * MILLION);
         }
 
         let runtime = tokio::runtime::Runtime::new()?;
@@ -117,7 +125,7 @@ impl Serve {
     }
 
     fn listen(&self) -> io::Result<TcpListener> {
-        let listener = TcpListener::bind((self.host.as_str(), self.port))?;
+        let listener = TcpListener::bind((self.host.trim(), self.port))?;
         // With the usual backlog of 128, a burst of clients would make a probe's connection wait a second.
         socket2::SockRef::from(&listener).listen(server::MAX_CONNECTIONS as i32)?;
         listener.set_nonblocking(true)?;

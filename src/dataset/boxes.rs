@@ -2,9 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
 
 use super::paths::{folders, sole_best, split, stem};
+
+/// Room for thousands of boxes, in a few megabytes.
+const MOST_NODES: u32 = 100_000;
 
 /// One XML file's contents.
 #[derive(Debug, PartialEq)]
@@ -50,8 +53,9 @@ pub fn pair<'a>(images: &[String], files: &[&'a str]) -> Vec<Option<&'a str>> {
 
 /// Reads a file. Numbers may be fractional, and a box's corners may come in either order.
 pub fn parse(text: &str) -> Result<Boxes, String> {
-    let document =
-        Document::parse(text.trim_start()).map_err(|cause| format!("not XML in UTF-8: {cause}"))?;
+    let options = ParsingOptions { nodes_limit: MOST_NODES, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(text.trim_start(), options)
+        .map_err(|cause| format!("not plain XML in UTF-8: {cause}"))?;
     let root = document.root_element();
     if !is_named(root, "annotation") {
         return Err("not Pascal VOC, whose root element is <annotation>".into());

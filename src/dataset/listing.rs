@@ -98,21 +98,18 @@ impl Listing {
     /// Files a path, whose parts are separated by `/`. Returns whether it was taken.
     pub fn offer(&mut self, name: &str, bytes: u64) -> bool {
         let extension = name.rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase();
+        let is_annotation =
+            ANNOTATION_EXTENSIONS.contains(&&*extension) || split(name).1.eq_ignore_ascii_case(MANIFEST);
         let reason = match extension.as_str() {
             _ if escapes(name) => SkipReason::UnsafePath,
             _ if name.split('/').any(is_clutter) => return false,
             known if HEIF_EXTENSIONS.contains(&known) => SkipReason::Heic,
-            known
-                if ANNOTATION_EXTENSIONS.contains(&known) || split(name).1.eq_ignore_ascii_case(MANIFEST) =>
-            {
-                self.annotations.push(name.into());
-                return true;
-            }
             _ if split(name).1 == REPORT => return false,
-            other if !IMAGE_EXTENSIONS.contains(&other) => SkipReason::NotAnImage,
+            other if !is_annotation && !IMAGE_EXTENSIONS.contains(&other) => SkipReason::NotAnImage,
             _ if bytes > MAX_FILE_BYTES => SkipReason::TooLarge,
             _ => {
-                self.names.push(name.into());
+                let list = if is_annotation { &mut self.annotations } else { &mut self.names };
+                list.push(name.into());
                 return true;
             }
         };

@@ -12,11 +12,10 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::{DynamicImage, ImageDecoder};
 
 pub use labels::Label;
 pub use listing::{SkipReason, Skipped};
@@ -136,10 +135,8 @@ impl ImageSet {
 
     /// The turn that [`read`](Self::read) gives an image.
     fn orientation(&self, index: usize) -> Orientation {
-        let stated = || {
-            let reader = ImageReader::new(Cursor::new(self.bytes(&self.listing.names[index]).ok()?));
-            reader.with_guessed_format().ok()?.into_decoder().ok()?.orientation().ok()
-        };
+        let stated =
+            || formats::open(&self.bytes(&self.listing.names[index]).ok()?).ok()?.decoder.orientation().ok();
         stated().unwrap_or(Orientation::NoTransforms)
     }
 
@@ -154,7 +151,12 @@ impl ImageSet {
 
     /// An annotation's text, without the byte-order mark that Windows tools write.
     fn text(&self, name: &str) -> Result<String, DatasetError> {
-        Ok(String::from_utf8_lossy(&self.bytes(name)?).trim_start_matches('\u{feff}').into())
+        let bytes = self.bytes(name)?;
+        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
+            let cause = "it is saved as UTF-16, or \"Unicode text\"; save it as UTF-8".into();
+            return Err(DatasetError::Labels { name: name.into(), cause });
+        }
+        Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
     }
 
     /// The contents of a file that is among the [`names`](Self::names).

@@ -10,8 +10,12 @@ use super::{FormatError, is_plain, jpeg};
 /// The largest image that [`decode`] accepts. It leaves room for a 108-megapixel phone photo.
 pub const MAX_PIXELS: u64 = 120_000_000;
 
-/// The widest pixel that cameras and editors save: 16-bit RGBA.
-const MAX_BYTES_PER_PIXEL: u64 = 8;
+/// Room for that many of the widest pixel that cameras and editors save: 16-bit RGBA.
+const MAX_BYTES: u64 = MAX_PIXELS * 8;
+/// What may be unpacked ahead of the pixels, such as a PNG's compressed colour profile.
+const MAX_HEADER_BYTES: u64 = 32 << 20;
+/// Beside the decoded pixels: the decoder's own buffers, or later the grey planes and the mask.
+const WORK_BYTES_PER_PIXEL: u64 = 8;
 
 /// The brands that follow `ftyp` in HEIF files.
 const HEIF_BRANDS: [&[u8]; 8] = [b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1", b"avif"];
@@ -20,13 +24,19 @@ const HEIF_BRANDS: [&[u8]; 8] = [b"heic", b"heix", b"heim", b"heis", b"hevc", b"
 ///
 /// Transparent pixels become white. The size is checked against [`MAX_PIXELS`] before any pixel is stored.
 pub fn decode(bytes: &[u8]) -> Result<DynamicImage, FormatError> {
-    let Opened { mut decoder, memory } = open(bytes)?;
-    let (width, height) = decoder.dimensions();
-    match u64::from(width) * u64::from(height) {
+    let opened = open(bytes)?;
+    let (width, height) = opened.decoder.dimensions();
+    match opened.pixels() {
         0 => return Err(FormatError::Unreadable("it has no pixels".into())),
-        1..=MAX_PIXELS => limits().reserve(memory).map_err(unreadable)?,
+        1..=MAX_PIXELS => limits(MAX_BYTES).reserve(opened.memory).map_err(unreadable)?,
         _ => return Err(FormatError::TooLarge { width, height }),
     }
+    if !can_allocate(opened.work_bytes()) {
+        return Err(FormatError::Unreadable(format!(
+            "there is not enough memory for {width}x{height} pixels"
+        )));
+    }
+    let mut decoder = opened.decoder;
     let orientation = decoder.orientation().map_err(unreadable)?;
     let mut image = flatten(DynamicImage::from_decoder(decoder).map_err(unreadable)?);
     image.apply_orientation(orientation);
@@ -41,20 +51,43 @@ pub struct Opened<'a> {
     pub memory: u64,
 }
 
+impl Opened<'_> {
+    /// The number of pixels that the header states.
+    pub fn pixels(&self) -> u64 {
+        let (width, height) = self.decoder.dimensions();
+        u64::from(width) * u64::from(height)
+    }
+
+    /// The bytes that decoding the image and working on it will take.
+    pub fn work_bytes(&self) -> u64 {
+        self.memory.saturating_add(self.pixels().saturating_mul(WORK_BYTES_PER_PIXEL))
+    }
+}
+
 /// Reads the header of any file that [`decode`] knows.
 pub fn open(bytes: &[u8]) -> Result<Opened<'_>, FormatError> {
     if let Some(decoder) = Wavelets::open(bytes).transpose().map_err(unreadable)? {
         return Ok(Opened { memory: decoder.memory(), decoder: Box::new(decoder) });
     }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), recognise(bytes)?);
-    reader.limits(limits());
-    let decoder = reader.into_decoder().map_err(unreadable)?;
+    reader.limits(limits(MAX_HEADER_BYTES));
+    let mut decoder = reader.into_decoder().map_err(unreadable)?;
+    decoder.set_limits(limits(MAX_BYTES)).map_err(unreadable)?;
     Ok(Opened { memory: decoder.total_bytes(), decoder: Box::new(decoder) })
 }
 
-fn limits() -> Limits {
+/// A decoder whose allocation fails aborts the process, so the room is tried first. It is never touched.
+fn can_allocate(bytes: u64) -> bool {
+    let mut room = Vec::<u8>::new();
+    let granted = usize::try_from(bytes).is_ok_and(|bytes| room.try_reserve_exact(bytes).is_ok());
+    // Or the compiler would drop the allocation, and take it for granted.
+    std::hint::black_box(room);
+    granted
+}
+
+fn limits(bytes: u64) -> Limits {
     let mut limits = Limits::no_limits();
-    limits.max_alloc = Some(MAX_PIXELS * MAX_BYTES_PER_PIXEL);
+    limits.max_alloc = Some(bytes);
     limits
 }
 

@@ -18,12 +18,12 @@ impl FromStr for Device {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Device, Self::Err> {
-        match text {
+        match text.trim().to_lowercase().as_str() {
             "auto" => Ok(Device::Auto),
             "cpu" => Ok(Device::Cpu),
             "cuda" => Ok(Device::Cuda(0)),
-            _ => {
-                let number = text.strip_prefix("cuda:").and_then(|number| number.parse().ok());
+            other => {
+                let number = other.strip_prefix("cuda:").and_then(|number| number.parse().ok());
                 number.map(Device::Cuda).ok_or("expected auto, cpu, cuda or cuda:N")
             }
         }

@@ -8,7 +8,6 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::extract::{Query, read_body};
 use super::spec::{Binary, EnhanceParameters, EnhancedResponse};
-use super::uploads::Need;
 use super::{Problem, Service};
 use crate::formats;
 use crate::generate::{Enhancer, Lane, Pass};
@@ -16,6 +15,8 @@ use crate::runtime::allocator;
 
 /// Room for a 12-megapixel PNG, or any phone's JPEG.
 pub(super) const MAX_UPLOAD_BYTES: usize = 32 << 20;
+/// A phone's JPEG.
+const USUAL_UPLOAD_BYTES: u64 = 4 << 20;
 /// The buffers for work above this size come on top of the heap, where earlier bodies have left holes.
 const LARGE_WORK_BYTES: u64 = 64 << 20;
 
@@ -28,15 +29,16 @@ const LARGE_WORK_BYTES: u64 = 64 << 20;
     request_body(content = inline(Binary), content_type = "application/octet-stream"))]
 pub(super) async fn enhance(service: State<Service>, query: Query, body: Body) -> Result<Response, Problem> {
     let (enhancer, uploads) = (Enhancer::new(&query.parse()?)?, &service.uploads);
-    // A body of unknown length may be the largest. One that states too much is refused without being read.
-    let stated = body.size_hint().upper().unwrap_or(MAX_UPLOAD_BYTES as u64);
-    let bytes = if stated > MAX_UPLOAD_BYTES as u64 { 0 } else { stated };
+    // A body that states too much needs no room: it is refused without being read.
+    let stated =
+        body.size_hint().upper().map(|bytes| if bytes > MAX_UPLOAD_BYTES as u64 { 0 } else { bytes });
     // Until its header has arrived, a photo is taken to have a pixel for each byte.
-    let mut pass = service.engine.admission().admit(Lane::Upload, bytes)?;
-    let body_share = uploads.bodies.take(bytes).await?;
+    let mut pass = service.engine.admission().admit(Lane::Upload, stated.unwrap_or(USUAL_UPLOAD_BYTES))?;
+    // A body of unknown length may be the largest.
+    let body_share = uploads.bodies.take(stated.unwrap_or(MAX_UPLOAD_BYTES as u64)).await?;
     let file = read_body(body, MAX_UPLOAD_BYTES, service.timeout).await?;
 
-    let need = tokio::task::block_in_place(|| Need::of(&file));
+    let need = uploads.need(&file).await?;
     pass.grow_to(need.pixels);
     let work_share = uploads.work.take(need.bytes).await?;
     // The shares go with the work, which carries on even if the client leaves.

@@ -79,8 +79,9 @@ impl FromRequest<Service> for JsonOptions {
         if json.is_empty() {
             return Ok(JsonOptions(Options::default()));
         }
-        let malformed =
-            |reason| Problem::in_body(StatusCode::BAD_REQUEST, format!("not a JSON object: {reason}"));
+        let malformed = |reason| {
+            Problem::in_body(StatusCode::BAD_REQUEST, format!("not a JSON object in UTF-8: {reason}"))
+        };
         Options::from_object(serde_json::from_slice(json).map_err(malformed)?)?;
         // From the text again, because a map hides a repeated name.
         serde_json::from_slice(json)

@@ -53,6 +53,8 @@ pub struct Settings {
     pub access: Access,
     /// Where it keeps finished samples.
     pub cache: SampleCache,
+    /// The most pixels that an upload may have.
+    pub upload_pixels: u64,
     /// How long a client may take to send a head or a body, or to read more of a response.
     pub timeout: Duration,
     /// How long running responses may take to finish once it has been told to stop.
@@ -84,10 +86,10 @@ impl Service {
 pub async fn serve(
     listener: TcpListener,
     engine: Arc<Engine>,
-    Settings { access, cache, timeout, drain }: Settings,
+    Settings { access, cache, upload_pixels, timeout, drain }: Settings,
     stop: impl Future<Output = ()>,
 ) -> Result<(), GenerateError> {
-    let (uploads, requests) = (Uploads::new(engine.workers()), Requests::new());
+    let (uploads, requests) = (Uploads::new(engine.workers(), upload_pixels), Requests::new());
     let stopping = CancellationToken::new();
     let service =
         Service { engine: engine.clone(), cache, uploads, requests, timeout, stopping: stopping.clone() };

@@ -4,15 +4,15 @@
 //! has an allowance of bytes, and an upload takes its share of the next before it gives up the last. They
 //! are always taken in that order, so no two uploads can wait for each other.
 
-use std::io::Cursor;
 use std::sync::Arc;
 use std::time::Duration;
 
-use image::{ImageDecoder, ImageReader};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use axum::http::StatusCode;
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 
 use super::Problem;
-use crate::generate::Busy;
+use crate::formats;
+use crate::generate::{Busy, UploadError};
 
 /// One of the largest uploads, or about ten phone photos.
 const BODY_BYTES: u32 = 32 << 20;
@@ -20,8 +20,6 @@ const BODY_BYTES: u32 = 32 << 20;
 const WORK_BYTES: u32 = 160 << 20;
 /// A 12-megapixel result is a few megabytes.
 const RESULT_BYTES: u32 = 24 << 20;
-/// Beside the decoded pixels: the decoder's own buffers, or later the grey planes and the mask.
-const WORK_BYTES_PER_PIXEL: u64 = 7;
 /// How long an upload waits for its share of a stage.
 pub(super) const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -31,16 +29,39 @@ pub(super) struct Uploads {
     pub bodies: Allowance,
     pub work: Allowance,
     pub results: Allowance,
+    most_pixels: u64,
+    /// Headers are read one at a time, because even one can unpack to megabytes.
+    header_turn: Arc<Mutex<()>>,
+}
+
+/// What working on a file will take.
+pub(super) struct Need {
+    pub pixels: u64,
+    pub bytes: u64,
 }
 
 impl Uploads {
     /// At most `workers` uploads are worked on at once, however small they are.
-    pub fn new(workers: usize) -> Uploads {
+    pub fn new(workers: usize, most_pixels: u64) -> Uploads {
         Uploads {
             bodies: Allowance::new(BODY_BYTES, 0),
             work: Allowance::new(WORK_BYTES, WORK_BYTES / workers as u32),
             results: Allowance::new(RESULT_BYTES, 0),
+            most_pixels,
+            header_turn: Arc::default(),
         }
+    }
+
+    /// Reads a file's header, and refuses one that is unreadable or states too many pixels.
+    pub async fn need(&self, file: &[u8]) -> Result<Need, Problem> {
+        let _turn = self.header_turn.lock().await;
+        let opened = tokio::task::block_in_place(|| formats::open(file)).map_err(UploadError::from)?;
+        if opened.pixels() > self.most_pixels {
+            let ((width, height), most) = (opened.decoder.dimensions(), self.most_pixels / 1_000_000);
+            let reason = format!("the image is {width}x{height}, over the limit of {most} megapixels");
+            return Err(Problem::in_body(StatusCode::PAYLOAD_TOO_LARGE, reason));
+        }
+        Ok(Need { pixels: opened.pixels(), bytes: opened.work_bytes() })
     }
 }
 
@@ -66,37 +87,16 @@ impl Allowance {
     }
 }
 
-/// What working on a file will take.
-#[derive(Default)]
-pub(super) struct Need {
-    pub pixels: u64,
-    pub bytes: u64,
-}
-
-impl Need {
-    /// By the file's header. One without a readable header fails at no cost.
-    pub fn of(file: &[u8]) -> Need {
-        let estimate = || {
-            let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format().ok()?;
-            reader.no_limits();
-            let decoder = reader.into_decoder().ok()?;
-            let pixels = u64::from(decoder.dimensions().0) * u64::from(decoder.dimensions().1);
-            let bytes = decoder.total_bytes().saturating_add(pixels.saturating_mul(WORK_BYTES_PER_PIXEL));
-            Some(Need { pixels, bytes })
-        };
-        estimate().unwrap_or_default()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[tokio::test]
+    #[tokio::test(flavor = "multi_thread")]
     async fn large_photos_take_turns_and_small_ones_share() {
-        let work = Uploads::new(4).work;
+        let uploads = Uploads::new(4, formats::MAX_PIXELS);
         let fits = async |header: &[u8]| {
-            tokio::time::timeout(Duration::from_millis(20), work.take(Need::of(header).bytes)).await.ok()
+            let bytes = uploads.need(header).await.unwrap().bytes;
+            tokio::time::timeout(Duration::from_millis(20), uploads.work.take(bytes)).await.ok()
         };
         let (phone, small, huge) = (b"P6 4000 3000 255 ", b"P6 512 512 255 ", b"P6 12000 9000 255 ");
         let held = [fits(phone).await, fits(small).await, fits(phone).await, fits(huge).await];

@@ -44,8 +44,8 @@ impl CardOptions {
         let mut text = CardText::default();
         if let Some(path) = &self.card {
             let json = std::fs::read_to_string(path).map_err(at(path))?;
-            text =
-                serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|cause| TrainError::CardText(path.clone(), cause))?;
+            text = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+                .map_err(|cause| TrainError::CardText(path.clone(), cause))?;
         }
         Ok(CardText { name: self.name.clone(), ..text })
     }

@@ -6,10 +6,13 @@ mod access;
 #[path = "../common/mod.rs"]
 mod common;
 mod faults;
+mod fuzz;
+mod limits;
 mod load;
 mod observe;
 mod overload;
 mod reload;
+mod saved;
 mod shims;
 
 /// Minutes of work, which no test waits for.
