@@ -108,6 +108,8 @@ impl Options {
     pub const IMPRESSIONS: RangeInclusive<u32> = 1..=1_000_000;
     /// The values of `first_impression`. The last impression's number still fits a signed 32-bit integer.
     pub const FIRST_IMPRESSIONS: RangeInclusive<u32> = 0..=1_000_000_000;
+    /// The highest number that an impression can have.
+    pub const LAST_IMPRESSION: u32 = *Options::FIRST_IMPRESSIONS.end() + *Options::IMPRESSIONS.end() - 1;
     /// The values of `truncation`: from the average picture to twice the distance from it.
     pub const TRUNCATIONS: RangeInclusive<f32> = 0.0..=2.0;
 
@@ -142,7 +144,8 @@ impl Options {
     }
 
     /// Options from a JSON object. serde does not say which field it failed on, so each is first read alone.
-    pub fn from_object(object: Map<String, Value>) -> Result<Options, OptionError> {
+    pub fn from_object(mut object: Map<String, Value>) -> Result<Options, OptionError> {
+        object.values_mut().for_each(drop_zero_fraction);
         let read = |blamed: &str, object| {
             serde_json::from_value::<Options>(object).map_err(|reason| OptionError::new(blamed, reason))
         };
@@ -164,6 +167,17 @@ impl Options {
 
     fn to_object(&self) -> Map<String, Value> {
         serde_json::from_value(to_json(self)).expect("a struct is an object")
+    }
+}
+
+/// To JSON Schema, and to languages with one kind of number, `7.0` is an integer. To serde it is not.
+fn drop_zero_fraction(value: &mut Value) {
+    /// Past this, rounding in the parser could turn one whole number into the next.
+    const EXACT: f64 = 1e15;
+    if let Some(whole) =
+        value.as_f64().filter(|number| number.fract() == 0.0 && (0.0..EXACT).contains(number))
+    {
+        *value = (whole as u64).into();
     }
 }
 

@@ -68,7 +68,6 @@ impl Request {
         (id, variant): (SampleId, Variant),
         catalog: &Catalog,
     ) -> Result<Request, OptionError> {
-        let last = Options::FIRST_IMPRESSIONS.end() + Options::IMPRESSIONS.end() - 1;
         let recipe = Recipe::new(modality, &options, vec![variant], catalog)?;
         let (card, finger) = (&recipe.model.card, id.finger.map(|finger| List::Of(vec![finger])));
         if !variant.is_image() && !recipe.is_guided() {
@@ -77,7 +76,8 @@ impl Request {
         if !variant.is_image() && options.format.is_some() {
             return Err(OptionError::new("format", format!("is for images, and {variant} holds minutiae")));
         }
-        let impression = impression_option("impression", Some(id.impression), 0..=last, card)?;
+        let impression =
+            impression_option("impression", Some(id.impression), 0..=Options::LAST_IMPRESSION, card)?;
         Ok(Request {
             fingers: fingers("finger", finger.as_ref(), card)?,
             recipe: recipe.into(),

@@ -17,7 +17,7 @@ use crate::generate::{Dataset, Request, Sample};
 use crate::types::Modality;
 
 /// A zip's directory stays in memory until its end, so its number of entries needs a bound.
-const MAX_IMAGES: u64 = 250_000;
+pub(super) const MAX_IMAGES: u64 = 250_000;
 /// The truth adds three files to each sample, which makes this the same number of entries at most.
 const MAX_IMAGES_WITH_TRUTH: u64 = 100_000;
 

@@ -2,14 +2,14 @@
 //!
 //! serde does not say which field it failed on, so each is first parsed alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
 use tokio_stream::StreamExt;
 
 use super::{Problem, Service};
@@ -82,11 +82,32 @@ impl FromRequest<Service> for JsonOptions {
         let malformed = |reason| {
             Problem::in_body(StatusCode::BAD_REQUEST, format!("not a JSON object in UTF-8: {reason}"))
         };
-        Options::from_object(serde_json::from_slice(json).map_err(malformed)?)?;
+        let object = serde_json::from_slice(json).map_err(malformed)?;
         // From the text again, because a map hides a repeated name.
-        serde_json::from_slice(json)
-            .map(JsonOptions)
-            .map_err(|reason| Problem::in_body(StatusCode::BAD_REQUEST, reason))
+        let repeated = serde_json::Deserializer::from_slice(json).deserialize_map(RepeatedName);
+        if let Some(name) = repeated.map_err(malformed)? {
+            return Err(Problem::in_body(StatusCode::BAD_REQUEST, format!("duplicate field `{name}`")));
+        }
+        Ok(JsonOptions(Options::from_object(object)?))
+    }
+}
+
+/// Finds a name that a JSON object has twice.
+struct RepeatedName;
+
+impl<'de> Visitor<'de> for RepeatedName {
+    type Value = Option<String>;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Option<String>, A::Error> {
+        let (mut names, mut repeated) = (BTreeSet::new(), None);
+        while let Some((name, IgnoredAny)) = members.next_entry()? {
+            repeated = repeated.or(names.replace(name));
+        }
+        Ok(repeated)
     }
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Problem, Service};
+use crate::formats::Format;
 use crate::generate::Options;
 use crate::onnx::Card;
 use crate::runtime::Catalog;
@@ -28,6 +29,8 @@ struct ModelEntry {
     default: bool,
     /// The options that it honours.
     options: Vec<String>,
+    /// The formats that can hold its raw images.
+    formats: Vec<Format>,
 }
 
 impl From<&Catalog> for Models {
@@ -37,6 +40,7 @@ impl From<&Catalog> for Models {
             version: model.version.clone(),
             default: catalog.is_default(model),
             options: Options::honoured_by(&model.card),
+            formats: Options::formats_for(model),
         });
         Models { models: entries.collect() }
     }

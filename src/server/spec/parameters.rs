@@ -1,66 +1,52 @@
-//! Options as schemas and query parameters, with the ranges and words that validation enforces.
+//! Options as the parameters of routes.
 
 use serde_json::{Value, json};
 use utoipa::openapi::Required;
 use utoipa::openapi::path::{Parameter, ParameterIn};
-use utoipa::openapi::schema::Object;
 use utoipa::{IntoParams, PartialSchema};
 
-use crate::enhance::Pipeline;
-use crate::generate::{EnhanceOptions, Frame, Listable, Options, Variant};
+use super::{EXAMPLES, Route, entries, options};
+use crate::generate::{EnhanceOptions, Options};
+use crate::server::datasets::MAX_IMAGES;
 use crate::server::image::{BATCH_OPTIONS, Pick};
-use crate::types::{Finger, PrintSize};
-
-/// A struct's derived schema, with the limits that utoipa's attributes could only repeat as literals.
-pub(super) fn refined<T: PartialSchema>() -> Object {
-    serde_json::from_value(refined_json::<T>()).expect("limits keep a schema valid")
-}
-
-fn refined_json<T: PartialSchema>() -> Value {
-    let mut schema = json!(T::schema());
-    let ranges = Options::ranges();
-    for (name, property) in schema["properties"].as_object_mut().expect("options are a struct") {
-        *property = without_null(property.take());
-        if let Some((_, [least, most])) = ranges.iter().find(|(ranged, _)| ranged == name) {
-            property["minimum"] = least.clone();
-            property["maximum"] = most.clone();
-        }
-        match name.as_str() {
-            "size" => property["enum"] = json!(Frame::PRINT_SIZES.map(PrintSize::side)),
-            "variant" => property["enum"] = json!(Variant::words()),
-            "fingers" => property["items"]["enum"] = json!(Finger::words()),
-            "enhance" => property["items"]["enum"] = json!(Pipeline::words()),
-            _ => {}
-        }
-    }
-    schema
-}
-
-/// An `Option` is a value that may be left out. Calling it nullable too only burdens generated clients.
-fn without_null(mut property: Value) -> Value {
-    if let Some(Value::Array(choices)) = property.get_mut("oneOf") {
-        return choices.iter_mut().find(|choice| choice["type"] != "null").expect("more than null").take();
-    }
-    if let Value::Array(types) = &mut property["type"] {
-        property["type"] = types.swap_remove(0);
-    }
-    property
-}
 
 /// One query parameter for each of a struct's fields.
 fn in_query<T: PartialSchema>() -> Vec<Parameter> {
-    let properties = refined_json::<T>()["properties"].take();
-    let parameter = |(name, schema): (&String, &Value)| {
-        let mut parameter = json!({"name": name, "in": "query", "required": false, "schema": schema});
-        parameter["description"] = parameter["schema"].as_object_mut()?.remove("description")?;
+    let parameter = |(name, schema): (&String, &mut Value)| {
+        let description = schema.as_object_mut()?.remove("description")?;
+        let mut parameter = json!({"name": name, "in": "query", "required": false, "schema": schema,
+            "description": description, "example": EXAMPLES["parameters"][name]});
         if schema["type"] == "array" {
             parameter["style"] = json!("form");
             parameter["explode"] = json!(false);
+            // A query has no way to write an empty list.
+            parameter["schema"]["minItems"] = json!(1);
         }
         serde_json::from_value(parameter).ok()
     };
-    let parameters: Option<_> = properties.as_object().and_then(|all| all.iter().map(parameter).collect());
+    let parameters: Option<_> = entries(&mut options::schema::<T>()["properties"]).map(parameter).collect();
     parameters.expect("every option is documented")
+}
+
+/// Drops the parameters that no model of an operation's modality takes, and adds what only its route has.
+pub(super) fn fit(route: Route, operation: &mut Value) {
+    let foreign = match operation["tags"][0].as_str() {
+        Some("fingerprints") => "Photos only",
+        Some("fingerphotos") => "Prints only",
+        _ => return,
+    };
+    let Some(Value::Array(parameters)) = operation.get_mut("parameters") else { return };
+    parameters
+        .retain(|parameter| !parameter["description"].as_str().is_some_and(|text| text.starts_with(foreign)));
+    if route == Route::Image {
+        parameters.push(json!({"name": "If-None-Match", "in": "header", "schema": {"type": "string"},
+            "description": "The `ETag` of a copy that you hold, to get a 304 if it is still good."}));
+    }
+    for parameter in parameters {
+        if parameter["name"] == "count" || parameter["name"] == "impressions" {
+            parameter["schema"]["maximum"] = json!(MAX_IMAGES);
+        }
+    }
 }
 
 /// The parameters of a zip.

@@ -1,18 +1,15 @@
-//! The responses that several routes share: images and problems.
+//! Binary responses, and the headers of every response.
 
 use std::collections::BTreeMap;
 
+use serde_json::{Value, json};
 use strum::VariantArray;
-use utoipa::openapi::header::HeaderBuilder;
-use utoipa::openapi::{Content, PathItem, Ref, RefOr, Response, ResponseBuilder};
+use utoipa::openapi::{Content, RefOr, Response, ResponseBuilder};
 use utoipa::{IntoResponses, PartialSchema, ToSchema};
 
+use super::{Route, entries};
 use crate::formats::Format;
-use crate::server::enhance::MAX_UPLOAD_BYTES;
-use crate::server::extract::{BODY_TIMEOUT, MAX_JSON_BYTES};
 use crate::server::image::FACTS_HEADER;
-use crate::server::problem;
-use crate::server::uploads::PATIENCE;
 
 type Responses = BTreeMap<String, RefOr<Response>>;
 
@@ -21,12 +18,12 @@ type Responses = BTreeMap<String, RefOr<Response>>;
 #[schema(value_type = String, format = Binary)]
 pub(in crate::server) struct Binary(#[expect(dead_code, reason = "only its schema is used")] Vec<u8>);
 
-fn image(description: &str) -> ResponseBuilder {
+fn image(description: &str) -> Responses {
     let start = ResponseBuilder::new().description(description);
     let offer = |response: ResponseBuilder, format: &Format| {
         response.content(format.media_type(), Content::new(Some(Binary::schema())))
     };
-    Format::VARIANTS.iter().fold(start, offer)
+    [("200".into(), Format::VARIANTS.iter().fold(start, offer).into())].into()
 }
 
 /// A generated image.
@@ -34,9 +31,7 @@ pub(in crate::server) struct ImageResponse;
 
 impl IntoResponses for ImageResponse {
     fn responses() -> Responses {
-        let facts =
-            HeaderBuilder::new().description(Some("The sample as in a batch, without `images`, as JSON."));
-        [("200".into(), image("The image.").header(FACTS_HEADER, facts.build()).into())].into()
+        image("The image, in the `format` that was asked for.")
     }
 }
 
@@ -45,37 +40,37 @@ pub(in crate::server) struct EnhancedResponse;
 
 impl IntoResponses for EnhancedResponse {
     fn responses() -> Responses {
-        [("200".into(), image("The processed photo.").into())].into()
+        image("The processed photo, in the `format` that was asked for.")
     }
 }
 
-/// Adds each way in which a route can fail.
-pub(super) fn add_problems(path: &str, item: &mut PathItem) {
-    let Some(operation) = item.get.as_mut().or(item.post.as_mut()) else { return };
-    let (has_body, is_upload) = (operation.request_body.is_some(), path == "/v1/enhance");
-    if !has_body && operation.parameters.is_none() {
-        return;
-    }
-    let late = format!("The body did not arrive within {} s.", BODY_TIMEOUT.as_secs());
-    let problems = [
-        ("400", has_body, "The body is malformed."),
-        ("408", has_body, &late),
-        ("409", !is_upload, "The model does not have the version that `model_version` names."),
-        ("413", has_body && !is_upload, &format!("The body is over {MAX_JSON_BYTES} bytes.")),
-        ("413", is_upload, &format!("The body is over {MAX_UPLOAD_BYTES} bytes, or has too many pixels.")),
-        ("415", is_upload, "The body is not an image in a known format."),
-        ("422", !is_upload, "An option is unknown, out of range, or one that the model cannot honour."),
-        (
-            "422",
-            is_upload,
-            "An option is unknown or out of range, or the photo is damaged or shows no finger.",
-        ),
-        ("500", true, "The server failed."),
-        ("503", is_upload, &format!("The upload waited {} s for its turn.", PATIENCE.as_secs())),
-    ];
-    for (status, _, description) in problems.into_iter().filter(|&(_, applies, _)| applies) {
-        let content = Content::new(Some(Ref::from_schema_name("Problem")));
-        let response = ResponseBuilder::new().description(description).content(problem::MEDIA_TYPE, content);
-        operation.responses.responses.insert(status.into(), response.into());
+/// The headers that responses refer to, by name.
+pub(super) fn headers() -> Value {
+    let header =
+        |kind, description| json!({"description": description, "required": true, "schema": {"type": kind}});
+    json!({
+        "Content-Disposition": header("string", "A name for the file."),
+        "ETag": header("string", "Names these bytes, for `If-None-Match`."),
+        "Retry-After": header("integer", "The seconds to wait before asking again."),
+        "WWW-Authenticate": header("string", "`Bearer`."),
+        "X-Request-Id": header("string", "Finds the request in the server's log."),
+        FACTS_HEADER: header("string", "The sample as in a batch, without its files, as JSON."),
+    })
+}
+
+/// States the headers of each of a route's responses.
+pub(super) fn add_headers(route: Route, responses: &mut Value) {
+    for (status, response) in entries(responses) {
+        let own: &[&str] = match (status.as_str(), route) {
+            ("200", Route::Image) => &["Content-Disposition", "ETag", FACTS_HEADER],
+            ("200", Route::Zip) => &["Content-Disposition"],
+            ("304", _) => &["ETag"],
+            ("401", _) => &["WWW-Authenticate"],
+            ("429" | "503", _) => &["Retry-After"],
+            _ => &[],
+        };
+        for name in own.iter().chain(&["X-Request-Id"]) {
+            response["headers"][name] = json!({"$ref": format!("#/components/headers/{name}")});
+        }
     }
 }
