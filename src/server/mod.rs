@@ -11,11 +11,13 @@ mod access;
 mod batch;
 mod connection;
 mod datasets;
+mod docs;
 mod enhance;
 mod extract;
 mod image;
 mod metrics;
 mod observe;
+mod playground;
 mod problem;
 mod spec;
 mod status;
@@ -125,6 +127,8 @@ fn router(service: Service, access: Access) -> Router {
         .route("/health/live", get(status::live))
         .route("/health/ready", get(status::ready))
         .route("/openapi.json", get(spec::openapi))
+        .merge(playground::router())
+        .merge(docs::router())
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "no such route; /openapi.json lists them"))
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "the Allow header names this route's methods")
