@@ -7,7 +7,7 @@ use image::GrayImage;
 use super::{Condition, Conditions};
 use crate::guide::CELL;
 use crate::identity::Fingertip;
-use crate::imaging::{Plane, Point, Random};
+use crate::imaging::{Enlarged, Plane, Point, RUN, Random, simd};
 use crate::types::Ppi;
 
 /// The centres of `count` x `count` samples over a picture `side` pixels wide, in reading order, in
@@ -44,6 +44,12 @@ impl Placement {
     pub fn turned(&self, direction: Point) -> Point {
         direction.turned(self.turn)
     }
+
+    /// The reverse of [`turned`](Self::turned).
+    #[inline]
+    pub fn unturned(&self, direction: Point) -> Point {
+        direction.unturned(self.turn)
+    }
 }
 
 /// The share of the ridges' amplitude that is left under a blur of `sigma` pixels.
@@ -66,22 +72,34 @@ pub struct Glimpse {
     pub crease_depth: f32,
 }
 
-/// A guide's ridges and marks, pixel by pixel, from a square of cells. `deepest` caps a crease's depth.
-pub fn look_up(fingertip: &Fingertip, cells: &[Glimpse], deepest: f32) -> (Plane, Plane) {
-    let width = cells.len().isqrt();
-    let enlarged =
-        |part: fn(&Glimpse) -> f32| Plane::new(width, cells.iter().map(part).collect()).enlarge(CELL);
-    let (xs, ys) = (enlarged(|cell| cell.skin.x), enlarged(|cell| cell.skin.y));
-    let (mut ridges, mut marks) = (enlarged(|cell| cell.contrast), enlarged(|cell| cell.crease_depth));
-    let points = xs.values().iter().zip(ys.values()).map(|(&x, &y)| Point::new(x, y));
-    for ((ridge, mark), point) in ridges.values_mut().iter_mut().zip(marks.values_mut()).zip(points) {
-        if *ridge > 0.0 || *mark > 0.0 {
-            let crease = fingertip.creases.at(point);
-            *ridge *= fingertip.ridges.at(point) * (1.0 - crease).max(0.0);
-            *mark *= crease.min(deepest);
+simd! {
+    /// A guide's ridges and marks, pixel by pixel, from a square of cells. `deepest` caps a crease's depth.
+    pub fn look_up(fingertip: &Fingertip, cells: &[Glimpse], deepest: f32) -> (Plane, Plane) {
+        let (width, side) = (cells.len().isqrt(), cells.len().isqrt() * CELL);
+        let parts: [fn(&Glimpse) -> f32; 4] =
+            [|cell| cell.skin.x, |cell| cell.skin.y, |cell| cell.contrast, |cell| cell.crease_depth];
+        let fields = parts.map(|part| Enlarged::new(&Plane::new(width, cells.iter().map(part).collect()), CELL));
+        let (mut ridges, mut marks) = (Plane::filled(side, side, 0.0), Plane::filled(side, side, 0.0));
+        for y in 0..side {
+            let runs = ridges.row_mut(y).as_chunks_mut::<RUN>().0.iter_mut().zip(marks.row_mut(y).as_chunks_mut::<RUN>().0);
+            for (index, (ridges, marks)) in runs.enumerate() {
+                fields[2].fill(y, index * RUN, ridges);
+                fields[3].fill(y, index * RUN, marks);
+                if ridges.iter().zip(&*marks).fold(true, |blank, (ridge, mark)| blank & (ridge + mark == 0.0)) {
+                    continue;
+                }
+                let (mut xs, mut ys) = ([0.0; RUN], [0.0; RUN]);
+                fields[0].fill(y, index * RUN, &mut xs);
+                fields[1].fill(y, index * RUN, &mut ys);
+                let (waves, creases) = (fingertip.ridges.at_run(&xs, &ys), fingertip.creases.at_run(&xs, &ys));
+                for lane in 0..RUN {
+                    ridges[lane] *= waves[lane] * (1.0 - creases[lane]).max(0.0);
+                    marks[lane] *= creases[lane].min(deepest);
+                }
+            }
         }
+        (ridges, marks)
     }
-    (ridges, marks)
 }
 
 /// The mask, `side` pixels wide, of where a field of cells is positive.

@@ -20,7 +20,7 @@ use crate::types::{Quality, SkinTone, Truth};
 
 /// Rises whenever identity or capture code changes what a seed gives. It is part of every guided
 /// model's version.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// The side of a fingerphoto, in pixels at 500 ppi.
 pub const PHOTO_SIDE: usize = 512;

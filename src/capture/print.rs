@@ -59,6 +59,8 @@ struct Contact<'a> {
     belly: Point,
     /// Its width, as a share of the finger's.
     spread: f32,
+    /// The share of that width which is lost at the joint.
+    waist: f32,
     /// The heights of its ends.
     ends: (f32, f32),
     unevenness: [Clouds; 2],
@@ -67,17 +69,18 @@ struct Contact<'a> {
 impl<'a> Contact<'a> {
     fn new(shape: &'a Shape, conditions: &Conditions, shot: &Shot, random: &mut Random) -> Contact<'a> {
         // A light touch makes a small patch, and a raised finger lands on its tip.
-        let lightness = random.unit() * shot.by_quality([0.62, 0.7, 0.78]);
-        let pitch = random.around(0.0, shot.by_quality([0.9, 1.9, 2.1]));
+        let lightness = random.unit() * shot.by_quality([0.62, 0.72, 0.76]);
+        let pitch = random.around(0.0, shot.by_quality([1.0, 1.8, 1.9]));
         let roll = conditions[&Condition::Roll].to_radians();
-        let top = shape.length - 0.8 - 3.0 * lightness + pitch.min(0.0) + 0.25 * pitch.max(0.0);
-        let bottom = (-0.5 + 4.0 * lightness + 1.5 * pitch).clamp(-2.5, 0.45 * shape.length);
-        let belly = Point::new(roll * 0.9 * shape.half_width, mix(bottom, top, random.around(0.44, 0.04)));
+        let top = shape.length - 0.6 - 2.2 * lightness + pitch.min(0.0) + 0.25 * pitch.max(0.0);
+        let bottom = (-1.0 + 3.5 * lightness + 1.5 * pitch).clamp(-3.0, 0.45 * shape.length);
+        let belly = Point::new(roll * 0.9 * shape.half_width, mix(bottom, top, random.around(0.52, 0.05)));
         Contact {
             shape,
             centre: Point::new(belly.x, mix(bottom.max(0.0), top, 0.52)),
             belly,
-            spread: (0.99 - 0.2 * lightness) * (1.0 - 0.35 * roll * roll),
+            spread: (0.99 - 0.24 * lightness) * (1.0 - 0.35 * roll * roll),
+            waist: random.between(0.02, 0.2),
             ends: (bottom, top),
             unevenness: [Clouds::new(random, 5.0), Clouds::new(random, 0.9)],
         }
@@ -85,18 +88,20 @@ impl<'a> Contact<'a> {
 
     /// Roughly how far inside the patch a point is, in millimetres. It is negative outside.
     fn depth(&self, point: Point) -> f32 {
-        let half_width = self.spread * self.shape.girth(point.y);
+        // The pad is flattest in its middle, and falls away towards the joint.
+        let half_width =
+            self.spread * self.shape.girth(point.y) * (1.0 - self.waist * smoothstep(10.0, 1.0, point.y));
         let rise = point.y - self.belly.y;
         let along = rise / (if rise > 0.0 { self.ends.1 } else { self.ends.0 } - self.belly.y);
         // The pad stays broad down to the joint, and narrows towards the tip.
-        let along = if rise > 0.0 { along } else { along * (0.4 + 0.6 * along.min(1.0)) };
+        let along = if rise > 0.0 { along } else { along * (0.15 + 0.85 * along.min(1.0) * along.min(1.0)) };
         let across = (point.x - self.belly.x - self.shape.axis(point.y)) / half_width;
         let depth = (1.0 - self.shape.reach(Point::new(across, along))) * half_width;
         if depth < -2.0 {
             return depth;
         }
         let clear_of_crease = 1.3 * (point.y.abs() - 0.45);
-        depth.min(clear_of_crease) + 0.2 * self.unevenness[0].at(point) + 0.17 * self.unevenness[1].at(point)
+        depth.min(clear_of_crease) + 0.17 * self.unevenness[0].at(point) + 0.1 * self.unevenness[1].at(point)
     }
 }
 
@@ -146,6 +151,8 @@ struct Film {
     thickness: Clouds,
     /// How far in from the outline the ridges reach full strength, in millimetres.
     fade: f32,
+    /// How dark the ink is.
+    density: f32,
     /// The share of the ridges' amplitude that smearing leaves.
     sharpness: f32,
 }
@@ -166,37 +173,50 @@ impl Film {
             patchiness: random.between(0.6, 1.4) * shot.by_quality([0.11, 0.2, 0.24]),
             patches: [Clouds::new(random, 6.0), Clouds::new(random, 1.8)],
             thickness: Clouds::new(&mut fingertip.person.random("thickness", fingertip.finger), 0.75),
-            fade: random.between(1.1, 2.1),
+            fade: random.between(0.35, 1.2),
+            density: random.between(0.72, 1.08),
             sharpness: frame::sharpness(conditions[&Condition::Blur]),
         }
     }
 
     /// The curves are set by eye against the guides of MINEX prints. At the outline grain outlasts contrast,
-    /// and contrast outlasts tone, which the renderer draws as broken ridge ends.
+    /// and contrast outlasts tone, which the renderer draws as dark, broken ridge ends on clean paper.
     fn ink(&self, skin: Point, depth: f32) -> Ink {
-        const OVERHANG: f32 = -0.7;
+        const OVERHANG: f32 = -0.5;
         if depth < OVERHANG {
             return Ink::default();
         }
         let patch = self.patches[0].at(skin);
-        let touch = smoothstep(OVERHANG, self.fade * (1.0 - 0.18 * patch), depth);
-        // Pressure falls off towards the outline and the joint, which prints like dryness.
-        let pressure = 0.3 * smoothstep(0.0, 5.0, depth) - 0.18 - 0.2 * smoothstep(4.5, 1.0, skin.y);
-        let wetness = self.moisture + pressure + self.patchiness * (patch + 0.5 * self.patches[1].at(skin));
-        let (dry, wet) = (smoothstep(0.1, -1.3, wetness), smoothstep(0.0, 1.3, wetness));
+        // The outline is crisp where the film is thick, and frays where it is thin.
+        let touch = smoothstep(OVERHANG, self.fade * (1.0 - 0.45 * patch).max(0.3), depth);
+        // Ink is squeezed into the valleys only where the finger presses, well inside the outline.
+        let squeeze = mix(0.68, 1.0, smoothstep(0.0, 3.0, depth));
+        let joint = smoothstep(6.0, 1.0, skin.y);
+        let wetness =
+            self.moisture + 0.05 - 0.15 * joint + self.patchiness * (patch + 0.5 * self.patches[1].at(skin));
+        let (dry, wet) =
+            (smoothstep(0.1, -1.3, wetness), smoothstep(0.0, 1.3, wetness) * smoothstep(-0.5, 2.5, depth));
+        let thickness = self.thickness.at(skin);
+        let ink = touch * self.density;
         Ink {
-            tone: 0.9
-                * touch
-                * mix(0.35, 1.0, touch)
-                * (1.0 - 0.75 * dry + 1.1 * wet)
-                * (1.0 + 0.06 * self.thickness.at(skin)),
-            contrast: 1.22
-                * touch
+            tone: 0.88
+                * ink
                 * mix(0.6, 1.0, touch)
+                * squeeze
+                * (1.0 - 0.75 * dry + 1.1 * wet)
+                * (1.0 + 0.1 * thickness),
+            contrast: 1.25
+                * ink
                 * self.sharpness
                 * (1.0 - 0.88 * dry)
-                * (1.0 - 0.85 * wet * wet),
-            grain: touch * (1.7 - 0.7 * touch) * (1.0 - 0.5 * dry) * mix(0.6, 1.0, self.sharpness),
+                * (1.0 - 0.85 * wet * wet)
+                * (1.0 + 0.08 * thickness),
+            grain: 0.88
+                * ink
+                * (1.6 - 0.6 * touch)
+                * (1.0 + 0.4 * joint)
+                * (1.0 - 0.5 * dry)
+                * mix(0.6, 1.0, self.sharpness),
         }
     }
 }

@@ -144,6 +144,34 @@ fn true_minutiae_point_along_their_ridge_or_valley_at_any_rotation() {
 }
 
 #[test]
+fn mindtct_finds_the_true_minutiae_in_a_guide_and_few_others() {
+    // How many of the points, 20 pixels or more inside the mask, have one of the others within 10.
+    let agreement = |points: &[Point], others: &[Point], inner: &Plane| -> Vec<bool> {
+        let inside = points.iter().filter(|point| inner.sample(point.x / 4.0, point.y / 4.0) == 1.0);
+        inside.map(|&point| others.iter().any(|&other| (other - point).length() <= 10.0)).collect()
+    };
+    let (mut found, mut real) = (Vec::new(), Vec::new());
+    for seed in 0..10 {
+        let capture = print(&fingertip(seed), &with_truth(0), PrintSize::Full);
+        let inner = covered(&capture).shrink(4).erode(5);
+        let grey = capture.guide.ridges.map(|ridge| 0.5 - 0.4 * ridge).to_grey();
+        let detected =
+            fprint_mindtct::detect_minutiae(fprint_mindtct::GrayImage::new(&grey, 512, 512, 500).unwrap());
+        let reliable = detected.iter().filter(|minutia| minutia.quality >= 20);
+        let seen: Vec<_> =
+            reliable.map(|minutia| Point::new(minutia.x as f32, 512.0 - minutia.y as f32)).collect();
+        let truth: Vec<_> =
+            capture.truth.unwrap().minutiae.iter().map(|minutia| Point::new(minutia.x, minutia.y)).collect();
+        found.extend(agreement(&truth, &seen, &inner));
+        real.extend(agreement(&seen, &truth, &inner));
+    }
+    for agreed in [found, real] {
+        let count = agreed.iter().filter(|&&agreed| agreed).count();
+        assert!(agreed.len() > 300 && count * 100 >= agreed.len() * 85, "{count} of {}", agreed.len());
+    }
+}
+
+#[test]
 fn a_minutia_has_one_id_in_every_picture_and_one_place_at_both_sizes() {
     let fingertip = fingertip(1);
     let minutiae = |capture: Capture| capture.truth.unwrap().minutiae;
@@ -186,5 +214,5 @@ fn captures_give_the_same_bits_on_every_machine() {
             hash.update(serde_json::to_vec(&capture.truth).unwrap());
         }
     }
-    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (1, "a19418552c2e776c"));
+    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (2, "1b961af490c3fa12"));
 }

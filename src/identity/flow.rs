@@ -16,9 +16,9 @@ use crate::types::{Hand, Pattern};
 /// The half width and the length of the standard finger.
 const STANDARD: Point = Point::new(8.3, 23.0);
 
-/// The broad and the fine irregularity of the direction, in radians of the doubled angle. With less,
-/// strangers' prints match each other more often than real ones do.
-const SWAY: (f32, f32) = (0.26, 0.14);
+/// The broad irregularity of the direction, in radians of the doubled angle. With less, strangers' prints
+/// match each other more often than real ones do.
+const SWAY: f32 = 0.3;
 
 /// A finger's ridge flow. It is laid out to slant like a right loop, and mirrored for a left one.
 pub struct Flow {
@@ -28,8 +28,7 @@ pub struct Flow {
     scale: Point,
     frame: Frame,
     figure: Option<Figure>,
-    /// Broad and fine irregularity of the direction.
-    sway: [Clouds; 2],
+    sway: Clouds,
 }
 
 /// Ridges that run from side to side over a hump. Points are relative to the pattern's centre.
@@ -42,8 +41,10 @@ struct Frame {
     rise: (f32, f32),
     /// The slope of the flat ridges, and how much they sag.
     base: (f32, f32),
-    /// How far the hump's top moves right for each millimetre down.
+    /// How far the hump's top moves right for each millimetre down. Towards the tip it straightens.
     lean: f32,
+    /// How much steeper the right flank is than the mean of the two, as a share of it.
+    skew: f32,
 }
 
 /// Curves parallel to a spine, which starts at the pattern's centre and runs down its own y axis.
@@ -82,15 +83,20 @@ impl Flow {
         };
         // A larger figure sits higher on the finger.
         let height =
-            9.4 + 0.35 * figure.as_ref().map_or(0.0, |figure| figure.radii.0) + random.around(0.0, 0.9);
+            10.0 + 0.35 * figure.as_ref().map_or(0.0, |figure| figure.radii.0) + random.around(0.0, 0.9);
         let scale = Point::new(side * STANDARD.x / shape.half_width, STANDARD.y / shape.length);
         Flow {
-            centre: Point::new(random.around(0.0, 0.8), height / scale.y),
+            centre: Point::new(random.around(0.0, 0.7), height / scale.y),
             scale,
             frame: Frame::new(pattern, figure.as_ref(), random),
             figure,
-            sway: [Clouds::new(random, 7.5), Clouds::new(random, 2.2)],
+            sway: Clouds::new(random, 7.5),
         }
+    }
+
+    /// How far the flow at a skin point may be combed out of this shape, from 0 to 1. Cores would smear.
+    pub fn freedom(&self, point: Point) -> f32 {
+        mix(0.1, 1.0, smoothstep(1.5, 5.0, (point - self.centre).length()))
     }
 
     /// The direction across the ridges at a skin point, [doubled](Point::doubled).
@@ -105,8 +111,7 @@ impl Flow {
         normal.y *= self.scale.x.signum();
         // The crease pulls its neighbours straight.
         normal = normal + (Point::new(-1.0, 0.0) - normal) * smoothstep(5.5, 0.5, point.y);
-        let sway = SWAY.0 * self.sway[0].at(point) + SWAY.1 * self.sway[1].at(point);
-        normal.turned(Point::new(1.0, sway))
+        normal.turned(Point::new(1.0, SWAY * self.sway.at(point)))
     }
 }
 
@@ -114,38 +119,54 @@ impl Frame {
     fn new(pattern: Pattern, figure: Option<&Figure>, random: &mut Random) -> Frame {
         let radius = figure.map_or(0.0, |figure| figure.radii.0);
         let (steepness, roundness, rise) = match pattern {
-            Pattern::Arch => (random.between(1.0, 1.5), random.between(1.6, 3.4), (-8.5, 1.5)),
-            Pattern::TentedArch => (random.between(1.7, 2.4), random.between(0.9, 1.5), (-6.5, 2.5)),
+            Pattern::Arch => (
+                random.between(0.8, 1.7),
+                random.between(1.2, 3.6),
+                (random.between(-9.5, -6.0), random.between(-1.0, 3.0)),
+            ),
+            Pattern::TentedArch => (
+                random.between(1.0, 2.6),
+                random.between(0.7, 2.0),
+                (random.between(-8.0, -4.5), random.between(0.5, 4.5)),
+            ),
             _ => (
-                random.between(1.9, 2.8),
-                3.0 + radius * random.between(0.55, 0.85),
+                random.between(1.5, 3.0),
+                2.0 + radius * random.between(0.35, 0.85),
                 (-5.0 - 0.85 * radius, 2.5 - 0.3 * radius),
             ),
         };
-        let base = (random.around(0.0, 0.08), random.around(0.002 * radius, 0.01));
-        Frame { steepness, roundness, rise, base, lean: random.around(0.1, 0.1) }
+        let base = (random.around(0.0, 0.12), random.around(0.002 * radius, 0.018));
+        Frame {
+            steepness,
+            roundness,
+            rise,
+            base,
+            lean: random.around(0.1, 0.18),
+            skew: random.around(0.0, 0.2),
+        }
     }
 
     fn normal(&self, point: Point) -> Point {
-        let x = point.x + self.lean * point.y;
+        let x = point.x + self.lean * point.y / (1.0 + 0.15 * point.y.max(0.0));
         let roundness = self.roundness + 0.6 * point.y.max(0.0);
         let flank = (x * x + roundness * roundness).sqrt();
         // Roughly the height at which the ridge through this point crosses the middle.
         let summit = point.y + 0.3 * (flank - roundness);
         let arched = smoothstep(self.rise.0, self.rise.1, summit);
         let flat = self.base.0 - self.base.1 * x;
-        Point::new(flat + (self.steepness * x / flank - flat) * arched, 1.0)
+        let slope = self.steepness * x / flank * (1.0 + self.skew * x / flank);
+        Point::new(flat + (slope - flat) * arched, 1.0)
     }
 }
 
 impl Figure {
     fn tent(random: &mut Random) -> Figure {
-        let radius = random.between(0.6, 0.9);
+        let radius = random.between(0.85, 1.15);
         Figure {
-            tilt: Point::at_angle(random.around(0.04, 0.08)),
+            tilt: Point::at_angle(random.around(0.06, 0.2)),
             curvature: 0.0,
             closed_after: None,
-            depth: random.between(1.0, 2.5),
+            depth: random.between(1.4, 3.2),
             radii: (radius, radius),
             elongation: 1.3,
             twist: 0.0,
@@ -154,28 +175,30 @@ impl Figure {
 
     fn hairpins(random: &mut Random) -> Figure {
         let radius = random.between(3.4, 10.0);
+        let tilt = random.between(0.08, 0.62) + 0.025 * (6.0 - radius);
         Figure {
-            tilt: Point::at_angle(random.between(0.15, 0.55) + 0.025 * (6.0 - radius)),
-            curvature: random.between(0.045, 0.085),
+            tilt: Point::at_angle(tilt),
+            // A spine that turned past level would meet the frame in a second core.
+            curvature: random.between(0.025, 0.092 - 0.06 * tilt),
             closed_after: None,
             depth: f32::INFINITY,
             radii: (radius, (radius * random.between(0.5, 0.8)).min(6.0)),
-            elongation: random.between(1.05, 1.35),
-            twist: random.around(0.0, 0.12),
+            elongation: random.between(1.2, 1.9),
+            twist: random.around(0.0, 0.2),
         }
     }
 
     fn whorl(random: &mut Random) -> Figure {
         let twinned = random.chance(0.3);
         let length =
-            if twinned { random.between(2.2, 3.8) } else { 0.3 + 3.0 * random.unit() * random.unit() };
+            if twinned { random.between(1.6, 3.2) } else { 0.3 + 3.0 * random.unit() * random.unit() };
         Figure {
             tilt: Point::at_angle(random.around(if twinned { 0.5 } else { 0.25 }, 0.22)),
             curvature: 0.0,
             closed_after: Some(length),
             depth: length,
             radii: (random.between(7.0, 9.4), random.between(5.8, 8.6)),
-            elongation: random.between(1.1, 1.45),
+            elongation: random.between(1.12, 1.7),
             twist: if twinned { random.between(1.0, 1.7) } else { random.between(-0.2, 1.1) },
         }
     }
@@ -198,7 +221,7 @@ impl Figure {
 
     /// Maps a point to where it would be if the spine ran straight down from the origin.
     fn straighten(&self, point: Point) -> Point {
-        const TWIST_RADIUS: f32 = 3.2;
+        const TWIST_RADIUS: f32 = 4.2;
         let half = self.closed_after.unwrap_or(0.0) / 2.0;
         let untwist = Point::at_angle(self.twist / (1.0 + point.dot(point) / TWIST_RADIUS / TWIST_RADIUS));
         let mut upright = point.unturned(self.tilt).turned(untwist);

@@ -5,7 +5,7 @@
 
 use std::f32::consts::SQRT_2;
 
-use super::{Flow, Sheet};
+use super::{Field, Sheet};
 use crate::imaging::Point;
 use crate::types::MinutiaKind;
 
@@ -31,7 +31,7 @@ pub struct SkinMinutia {
 }
 
 /// The minutiae, from the tip of the finger downwards.
-pub fn find(ridges: &Sheet, flow: &Flow) -> Vec<SkinMinutia> {
+pub fn find(ridges: &Sheet, field: &Field) -> Vec<SkinMinutia> {
     let (width, height) = (ridges.plane.width(), ridges.plane.height());
     let mut tips = Vec::new();
     for y in 1..height - 2 {
@@ -39,7 +39,7 @@ pub fn find(ridges: &Sheet, flow: &Flow) -> Vec<SkinMinutia> {
         for x in 1..width - 2 {
             let signs = [above[x], above[x + 1], below[x], below[x + 1]].map(|value| value > 0.0);
             if signs != [signs[0]; 4] {
-                tips.extend(tip_in_square(ridges, flow, x, y));
+                tips.extend(tip_in_square(ridges, field, x, y));
             }
         }
     }
@@ -47,7 +47,7 @@ pub fn find(ridges: &Sheet, flow: &Flow) -> Vec<SkinMinutia> {
 }
 
 /// The tip, if there is one, between the pixel `(x, y)` and its three neighbours to the right and below.
-fn tip_in_square(ridges: &Sheet, flow: &Flow, x: usize, y: usize) -> Option<SkinMinutia> {
+fn tip_in_square(ridges: &Sheet, field: &Field, x: usize, y: usize) -> Option<SkinMinutia> {
     let wave = &ridges.plane;
     let falling = Point::new(wave[(x + 1, y + 1)] - wave[(x, y)], wave[(x + 1, y)] - wave[(x, y + 1)]);
     if falling.length() > SQRT_2 * STEEPEST_TIP {
@@ -57,7 +57,7 @@ fn tip_in_square(ridges: &Sheet, flow: &Flow, x: usize, y: usize) -> Option<Skin
     let mut edges = corners.windows(2).filter_map(|pair| crossing(ridges, pair[0], pair[1]));
     let (entry, exit) = (edges.next()?, edges.next()?);
     // The slope across the ridges changes its sign from one side of a tip to the other.
-    let (normal, other) = (flow.normal(entry.0).halved(), flow.normal(exit.0).halved());
+    let (normal, other) = (field.normal(entry.0).halved(), field.normal(exit.0).halved());
     let (before, after) = (entry.1.dot(normal), exit.1.dot(other) * normal.dot(other).signum());
     if (before > 0.0) == (after > 0.0) {
         return None;

@@ -7,7 +7,9 @@
 //! IEEE arithmetic in a fixed order, `libm` and [`Random`](crate::imaging::Random), and golden tests pin the result.
 
 mod creases;
+mod field;
 mod flow;
+mod inserts;
 mod minutiae;
 mod pattern;
 mod person;
@@ -25,7 +27,7 @@ pub use sheet::Sheet;
 
 use crate::imaging::Point;
 use crate::types::{Finger, Pattern, Seed};
-use flow::Flow;
+use field::Field;
 
 /// One finger's skin, laid flat.
 pub struct Fingertip {
@@ -42,7 +44,7 @@ pub struct Fingertip {
     /// Creases and scars: 0 on whole skin, about 1 where a line cuts through the ridges, more in the
     /// flexion crease.
     pub creases: Sheet,
-    flow: Flow,
+    field: Field,
     landmarks: OnceLock<Landmarks>,
 }
 
@@ -64,17 +66,22 @@ impl Fingertip {
         let random = |purpose| person.random(purpose, finger);
         let pattern = pattern.unwrap_or_else(|| pattern::draw(&person, finger));
         let shape = Shape::new(&person, finger);
-        let flow = Flow::new(pattern, finger.hand(), &shape, &mut random("flow"));
-        let ridges = ridges::grow(&flow, &shape, person.ridge_period(finger), &mut random("ridges"));
+        let field = Field::new(&person, finger, pattern, &shape);
+        let ridges = ridges::grow(&field, &shape, person.ridge_period(finger), &mut random("ridges"));
         let creases = creases::draw(&shape, person.wear, &mut random("creases"));
-        Fingertip { person, finger, pattern, shape, ridges, creases, flow, landmarks: OnceLock::new() }
+        Fingertip { person, finger, pattern, shape, ridges, creases, field, landmarks: OnceLock::new() }
+    }
+
+    /// The unit vector across the ridges at a skin point, at [twice its angle](Point::doubled).
+    pub fn normal(&self, point: Point) -> Point {
+        self.field.normal(point).unit()
     }
 
     /// Its cores, deltas and minutiae, which are found the first time that they are asked for.
     pub fn landmarks(&self) -> &Landmarks {
         self.landmarks.get_or_init(|| {
-            let (cores, deltas) = singular::find(&self.flow, &self.shape);
-            let mut minutiae = minutiae::find(&self.ridges, &self.flow);
+            let (cores, deltas) = singular::find(&self.field);
+            let mut minutiae = minutiae::find(&self.ridges, &self.field);
             // What a furrow has cut away shows in no picture.
             minutiae.retain(|minutia| self.creases.at(minutia.point) < 1.0);
             Landmarks { cores, deltas, minutiae }

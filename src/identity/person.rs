@@ -45,7 +45,7 @@ impl Person {
             wear: random.unit() * random.unit(),
             moisture: random.around(0.0, 0.2),
             flush: random.around(1.0, 0.14),
-            nail: random.between(-1.0, 1.4),
+            nail: random.between(-1.3, 1.1),
             skin_tone: SkinTone::all()[random.below(10)],
             // Ridges are laid down before birth and spread as the hand grows.
             coarseness: size * random.around(1.0, 0.045),

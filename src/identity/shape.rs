@@ -6,7 +6,7 @@ use crate::types::Finger;
 
 /// The width, and the length from crease to tip, of the average adult's digits, thumb first, in
 /// millimetres. These are round figures, set so that prints come out the size of MINEX's.
-const SIZES: [(f32, f32); 5] = [(20.0, 27.5), (16.6, 23.0), (17.0, 24.0), (16.0, 23.6), (14.4, 21.2)];
+const SIZES: [(f32, f32); 5] = [(20.0, 27.5), (16.4, 23.8), (16.8, 24.6), (15.8, 24.2), (14.2, 21.8)];
 
 /// A fingertip seen from its pad, in skin coordinates.
 #[derive(Debug, Clone, PartialEq)]

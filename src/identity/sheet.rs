@@ -1,7 +1,9 @@
 //! A map over the flattened skin.
 
+use std::ops::Range;
+
 use super::Shape;
-use crate::imaging::{Plane, Point, bell};
+use crate::imaging::{Plane, Point, RUN, Run, bell};
 
 /// How far the skin reaches to each side, in half widths: it wraps round the flanks.
 const FLANKS: f32 = 1.4;
@@ -51,15 +53,24 @@ impl Sheet {
         ((point.x - self.corner.x) * self.density, (self.corner.y - point.y) * self.density)
     }
 
+    /// The millimetres from one pixel to the next.
+    pub fn pitch(&self) -> f32 {
+        1.0 / self.density
+    }
+
+    /// The pixels of the square that reaches `reach` millimetres to each side of a skin point.
+    pub fn pixels_near(&self, centre: Point, reach: f32) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let ((column, row), reach) = (self.pixel(centre), reach * self.density);
+        let columns = span(column, reach, self.plane.width());
+        span(row, reach, self.plane.height()).flat_map(move |y| columns.clone().map(move |x| (x, y)))
+    }
+
     /// Raises the values to at least a bell of that `height`, and a deviation of `width` millimetres.
     pub fn dent(&mut self, centre: Point, width: f32, height: f32) {
         let ((column, row), sigma) = (self.pixel(centre), width * self.density);
-        let span = |at: f32, length: usize| {
-            (at - 2.5 * sigma + 1.0) as usize..((at + 2.5 * sigma + 1.0) as usize).min(length)
-        };
-        for y in span(row, self.plane.height()) {
+        for y in span(row, 2.5 * sigma, self.plane.height()) {
             let row_height = height * bell((y as f32 - row) / sigma);
-            for x in span(column, self.plane.width()) {
+            for x in span(column, 2.5 * sigma, self.plane.width()) {
                 let value = &mut self.plane[(x, y)];
                 *value = value.max(row_height * bell((x as f32 - column) / sigma));
             }
@@ -72,4 +83,19 @@ impl Sheet {
         let (x, y) = self.pixel(point);
         self.plane.sample(x, y)
     }
+
+    /// The values at a run of skin points.
+    #[inline(always)]
+    pub fn at_run(&self, xs: &Run, ys: &Run) -> Run {
+        let (mut columns, mut rows) = ([0.0; RUN], [0.0; RUN]);
+        for lane in 0..RUN {
+            (columns[lane], rows[lane]) = self.pixel(Point::new(xs[lane], ys[lane]));
+        }
+        self.plane.sample_run(&columns, &rows)
+    }
+}
+
+/// The columns or rows within `reach` of a place, out of `length`.
+fn span(at: f32, reach: f32, length: usize) -> Range<usize> {
+    (at - reach + 1.0) as usize..((at + reach + 1.0) as usize).min(length)
 }

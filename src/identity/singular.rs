@@ -1,11 +1,9 @@
 //! Finding a flow's cores and deltas, by how its direction turns round small squares.
 
-use super::{Flow, Shape, Sheet};
+use super::Field;
 use crate::imaging::Point;
 
-/// The side of the squares, in millimetres: less than the two cores of the roundest whorl are apart.
-const STEP: f32 = 0.25;
-/// Halvings of a square that holds a point. Three place it to within half a pixel.
+/// Halvings of a square that holds a point. Three place it to within a pixel.
 const HALVINGS: usize = 3;
 /// A core and a delta within about one ridge of each other cancel out, in millimetres.
 const CANCELLING: f32 = 0.6;
@@ -14,17 +12,15 @@ const CORNERS: [Point; 4] =
     [Point::new(0.0, 0.0), Point::new(1.0, 0.0), Point::new(1.0, 1.0), Point::new(0.0, 1.0)];
 
 /// The cores and the deltas, each from the tip downwards.
-pub fn find(flow: &Flow, shape: &Shape) -> (Vec<Point>, Vec<Point>) {
-    let grid = Sheet::blank(shape, STEP);
-    let width = grid.plane.width();
-    let normals: Vec<Point> = grid.points().map(|point| flow.normal(point)).collect();
+pub fn find(field: &Field) -> (Vec<Point>, Vec<Point>) {
+    let (cosine, sine) = (&field.cosine.plane, &field.sine.plane);
     let (mut cores, mut deltas) = (Vec::new(), Vec::new());
-    for (x, y) in (1..grid.plane.height()).flat_map(|y| (0..width - 1).map(move |x| (x, y))) {
+    for (x, y) in (1..cosine.height()).flat_map(|y| (0..cosine.width() - 1).map(move |x| (x, y))) {
         let corners = [(x, y), (x + 1, y), (x + 1, y - 1), (x, y - 1)];
-        let turns = winding(corners.map(|(x, y)| normals[y * width + x]));
+        let turns = winding(corners.map(|pixel| Point::new(cosine[pixel], sine[pixel])));
         if turns != 0 {
             let found = if turns > 0 { &mut cores } else { &mut deltas };
-            found.push(narrow_down(flow, grid.point(x, y), turns));
+            found.push(narrow_down(field, field.cosine.point(x, y), turns));
         }
     }
     deltas.retain(|&delta| {
@@ -35,11 +31,12 @@ pub fn find(flow: &Flow, shape: &Shape) -> (Vec<Point>, Vec<Point>) {
 }
 
 /// The point that the flow turns round, in the square with that bottom left corner.
-fn narrow_down(flow: &Flow, mut corner: Point, turns: i32) -> Point {
-    let mut side = STEP;
+fn narrow_down(field: &Field, mut corner: Point, turns: i32) -> Point {
+    let mut side = field.cosine.pitch();
     for _ in 0..HALVINGS {
         let half = side / 2.0;
-        let holds = |&corner: &Point| winding(CORNERS.map(|step| flow.normal(corner + step * half))) == turns;
+        let holds =
+            |&corner: &Point| winding(CORNERS.map(|step| field.normal(corner + step * half))) == turns;
         let Some(quarter) = CORNERS.map(|step| corner + step * half).into_iter().find(holds) else { break };
         (corner, side) = (quarter, half);
     }

@@ -8,15 +8,19 @@ use super::*;
 use crate::imaging::Plane;
 use crate::types::{Digit, MinutiaKind};
 
+fn field(seed: u32, finger: Finger, pattern: Pattern) -> (Shape, Field) {
+    let person = Person::new(seed.into());
+    let shape = Shape::new(&person, finger);
+    let field = Field::new(&person, finger, pattern, &shape);
+    (shape, field)
+}
+
 #[test]
 fn each_class_has_its_cores_and_deltas() {
     use Pattern::*;
     for seed in 0..60 {
         for pattern in [Arch, TentedArch, LeftLoop, RightLoop, Whorl] {
-            let (person, finger) = (Person::new(seed.into()), Finger::ALL[seed as usize % 10]);
-            let shape = Shape::new(&person, finger);
-            let flow = Flow::new(pattern, finger.hand(), &shape, &mut person.random("flow", finger));
-            let (cores, deltas) = singular::find(&flow, &shape);
+            let (cores, deltas) = singular::find(&field(seed, Finger::ALL[seed as usize % 10], pattern).1);
             let fits = match (pattern, &cores[..], &deltas[..]) {
                 (Arch, [], []) => true,
                 (TentedArch, [core], [delta]) => delta.y < core.y && (delta.x - core.x).abs() < 2.0,
@@ -54,14 +58,7 @@ fn ridges_are_a_unit_wave_of_the_persons_period() {
 
 #[test]
 fn one_extra_ridge_is_one_minutia() {
-    let person = Person::new(1.into());
-    let shape = Shape::new(&person, Finger::LeftIndex);
-    let flow = Flow::new(
-        Pattern::Arch,
-        crate::types::Hand::Left,
-        &shape,
-        &mut person.random("flow", Finger::LeftIndex),
-    );
+    let (shape, field) = field(1, Finger::LeftIndex, Pattern::Arch);
     // Level ridges near the crease, where the flow is level too, with one more on the right of the fault.
     let (blank, fault) = (Sheet::blank(&shape, 0.05), Point::new(1.0, 0.5));
     for (sign, kind) in [(1.0, MinutiaKind::Ending), (-1.0, MinutiaKind::Bifurcation)] {
@@ -71,12 +68,34 @@ fn one_extra_ridge_is_one_minutia() {
             sign * strength * (TAU * y / 0.5 + y.atan2(x)).cos()
         };
         let ridges = blank.with(Plane::new(blank.plane.width(), blank.points().map(wave).collect()));
-        let mut found = minutiae::find(&ridges, &flow);
+        let mut found = minutiae::find(&ridges, &field);
         found.retain(|minutia| minutia.point.y.abs() < 2.0);
         let [minutia] = found[..] else { panic!("{found:?}") };
         assert!((minutia.point - fault).length() < 0.1 && minutia.direction.x > 0.9, "{minutia:?}");
         assert_eq!(minutia.kind, kind);
     }
+}
+
+/// Growth alone leaves 15% of them facing each other, and MINEX has 42%, false ones included.
+#[test]
+fn minutiae_are_as_dense_as_real_ones_and_many_neighbours_face_each_other() {
+    let (mut count, mut neighbours, mut opposed) = (0, 0, 0);
+    for seed in 0..20 {
+        let fingertip = Fingertip::grow(seed.into(), Finger::RightIndex, None);
+        let on_pad =
+            |minutia: &&SkinMinutia| minutia.point.x.abs() < 6.0 && (minutia.point.y - 11.0).abs() < 8.0;
+        let minutiae: Vec<_> = fingertip.landmarks().minutiae.iter().filter(on_pad).collect();
+        count += minutiae.len();
+        for (index, one) in minutiae.iter().enumerate() {
+            for other in minutiae[..index].iter().filter(|other| (other.point - one.point).length() < 1.27) {
+                neighbours += 1;
+                opposed += usize::from(one.direction.dot(other.direction) < -0.85);
+            }
+        }
+    }
+    let density = count as f32 / (20.0 * 1.2 * 1.6);
+    assert!((20.0..27.0).contains(&density), "{density} in a square centimetre");
+    assert!(opposed * 4 > neighbours, "{opposed} of {neighbours}");
 }
 
 #[test]
@@ -104,5 +123,5 @@ fn seeds_give_the_same_bits_on_every_machine() {
             .chain(creases.plane.values())
             .for_each(|value| hash.update(value.to_le_bytes()));
     }
-    assert_eq!(hex::encode(&hash.finalize()[..8]), "64e3a866be7ea9b7");
+    assert_eq!(hex::encode(&hash.finalize()[..8]), "72c262900de826d6");
 }

@@ -13,36 +13,55 @@ impl Plane {
     }
 }
 
+/// Sums are made this many at a time, which keeps them in registers from the first tap to the last.
+const RUN: usize = 64;
+
 simd! {
     /// Separable convolution with a symmetric kernel, given from its centre outwards.
     fn convolve(plane: &Plane, taps: &[f32]) -> Plane {
         let (width, height, radius) = (plane.width(), plane.height(), taps.len() - 1);
-        let mut result = Plane::filled(width, height, 0.0);
-        let mut padded = vec![0.0; width + 2 * radius];
+        let mut values = Vec::with_capacity(width * height + RUN);
+        let mut padded = vec![0.0; width + 2 * radius + RUN];
+        // A run may spill past the end of its row, and so past the end of the last one.
+        let last_rows = height.saturating_sub(RUN.div_ceil(width));
+        let spill = [&plane.values()[last_rows * width..], &[0.0; RUN]].concat();
+        let row = |y: usize| if y < last_rows { &plane.values()[y * width..] } else { &spill[(y - last_rows) * width..] };
+        let mut rows = Vec::with_capacity(taps.len());
         for y in 0..height {
-            let pair = |offset| (plane.row(y.saturating_sub(offset)), plane.row((y + offset).min(height - 1)));
-            weigh(&mut padded[radius..radius + width], taps, pair);
+            rows.clear();
+            rows.extend((0..=radius).map(|offset| (row(y.saturating_sub(offset)), row((y + offset).min(height - 1)))));
+            for x in (0..width).step_by(RUN) {
+                let sums = weigh(taps, |offset| (&rows[offset].0[x..], &rows[offset].1[x..]));
+                padded[radius + x..][..RUN].copy_from_slice(&sums);
+            }
             let (first, last) = (padded[radius], padded[radius + width - 1]);
             padded[..radius].fill(first);
-            padded[radius + width..].fill(last);
-            weigh(result.row_mut(y), taps, |offset| (&padded[radius - offset..], &padded[radius + offset..]));
+            padded[radius + width..][..radius].fill(last);
+            for x in (radius..radius + width).step_by(RUN) {
+                values.extend_from_slice(&weigh(taps, |offset| (&padded[x - offset..], &padded[x + offset..])));
+            }
+            values.truncate((y + 1) * width);
         }
-        result
+        Plane::new(width, values)
     }
 }
 
-/// Sets `sums` to the weighted sum of the rows that lie each offset before and after it.
+/// The weighted sum of the runs that lie each offset before and after one.
 #[inline(always)]
-fn weigh<'a>(sums: &mut [f32], taps: &[f32], pair: impl Fn(usize) -> (&'a [f32], &'a [f32])) {
-    for (sum, centre) in sums.iter_mut().zip(pair(0).0) {
-        *sum = taps[0] * centre;
+fn weigh<'a>(taps: &[f32], pair: impl Fn(usize) -> (&'a [f32], &'a [f32])) -> [f32; RUN] {
+    let centre = &pair(0).0[..RUN];
+    let mut sums = [0.0; RUN];
+    for x in 0..RUN {
+        sums[x] = taps[0] * centre[x];
     }
     for (offset, tap) in taps.iter().enumerate().skip(1) {
         let (before, after) = pair(offset);
-        for ((sum, a), b) in sums.iter_mut().zip(before).zip(after) {
-            *sum += tap * (a + b);
+        let (before, after) = (&before[..RUN], &after[..RUN]);
+        for x in 0..RUN {
+            sums[x] += tap * (before[x] + after[x]);
         }
     }
+    sums
 }
 
 #[cfg(test)]

@@ -23,8 +23,9 @@ pub use plane::Plane;
 pub use point::Point;
 pub use quantile::quantile;
 pub use random::Random;
+pub use resample::{Enlarged, RUN, Run};
 pub use resize::resized;
-pub use ridge_filter::RidgeFilter;
+pub use ridge_filter::{RidgeFilter, comb};
 
 /// Compiles a function once for each SIMD width and picks one at run time. Only the width changes:
 /// Rust never fuses or reorders float operations, so all versions give the same bits.

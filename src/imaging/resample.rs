@@ -13,22 +13,10 @@ impl Plane {
 
     /// Bilinear enlargement by a whole factor, which keeps the outer edges in place.
     pub fn enlarge(&self, factor: usize) -> Plane {
-        let taps = |length: usize| -> Vec<(usize, usize, f32)> {
-            let source = |index| ((index as f32 + 0.5) / factor as f32 - 0.5).max(0.0);
-            let tap = |at: f32| (at as usize, (at as usize + 1).min(length - 1), at - at as usize as f32);
-            (0..length * factor).map(source).map(tap).collect()
-        };
-        let columns = taps(self.width());
-        let mut wide = Vec::with_capacity(self.values().len() * factor);
-        for row in self.values().chunks_exact(self.width()) {
-            wide.extend(columns.iter().map(|&(left, right, share)| mix(row[left], row[right], share)));
-        }
-        let wide = Plane::new(columns.len(), wide);
-        let mut values = Vec::with_capacity(wide.values().len() * factor);
-        for (above, below, share) in taps(self.height()) {
-            values.extend(wide.row(above).iter().zip(wide.row(below)).map(|(&a, &b)| mix(a, b, share)));
-        }
-        Plane::new(wide.width(), values)
+        let mut values = vec![0.0; self.values().len() * factor * factor];
+        let rows = Enlarged::new(self, factor);
+        values.chunks_exact_mut(self.width() * factor).enumerate().for_each(|(y, row)| rows.fill(y, 0, row));
+        Plane::new(self.width() * factor, values)
     }
 
     /// Bicubic enlargement by two, which keeps a wave of a few pixels' period round and even.
@@ -47,6 +35,78 @@ impl Plane {
         let along = |y: usize| mix(self[(left, y)], self[(left + 1, y)], across);
         mix(along(top), along(top + 1), down)
     }
+
+    /// What [`sample`](Self::sample) gives at many points, several times as fast.
+    #[inline(always)]
+    pub fn sample_run(&self, xs: &Run, ys: &Run) -> Run {
+        /// Adding this rounds a small float to a whole number, which its low bits then hold.
+        const ROUNDER: f32 = 12_582_912.0;
+        let split = |at: f32, length: usize| {
+            let at = at.max(0.0).min(length as f32 - 1.001);
+            let rounded = (at - 0.5) + ROUNDER;
+            (rounded.to_bits() & 0xffff, at - (rounded - ROUNDER))
+        };
+        let (mut starts, mut across, mut down) = ([0; RUN], [0.0; RUN], [0.0; RUN]);
+        for lane in 0..RUN {
+            let (column, row) = (split(xs[lane], self.width()), split(ys[lane], self.height()));
+            (starts[lane], across[lane], down[lane]) =
+                (row.0 * self.width() as u32 + column.0, column.1, row.1);
+        }
+        let (mut above, mut below) = ([[0.0; 2]; RUN], [[0.0; 2]; RUN]);
+        for lane in 0..RUN {
+            let corners = &self.values()[starts[lane] as usize..starts[lane] as usize + self.width() + 2];
+            above[lane].copy_from_slice(&corners[..2]);
+            below[lane].copy_from_slice(&corners[self.width()..]);
+        }
+        let mut values = [0.0; RUN];
+        for lane in 0..RUN {
+            let along = |[left, right]: [f32; 2]| mix(left, right, across[lane]);
+            values[lane] = mix(along(above[lane]), along(below[lane]), down[lane]);
+        }
+        values
+    }
+}
+
+/// The values that are looked up together.
+pub const RUN: usize = 32;
+/// That many values.
+pub type Run = [f32; RUN];
+
+/// A plane's bilinear enlargement, whose pixels are worked out only where they are wanted.
+pub struct Enlarged {
+    /// The plane's rows, at their new width.
+    wide: Plane,
+    factor: usize,
+}
+
+impl Enlarged {
+    /// Prepares to enlarge by a whole factor.
+    pub fn new(plane: &Plane, factor: usize) -> Enlarged {
+        let columns: Vec<_> = (0..plane.width() * factor).map(|x| taps(x, factor, plane.width())).collect();
+        let mut wide = Vec::with_capacity(plane.values().len() * factor);
+        for row in plane.values().chunks_exact(plane.width()) {
+            wide.extend(columns.iter().map(|&(left, right, share)| mix(row[left], row[right], share)));
+        }
+        Enlarged { wide: Plane::new(columns.len(), wide), factor }
+    }
+
+    /// Fills `values` with the pixels of row `y`, from column `x` on.
+    #[inline(always)]
+    pub fn fill(&self, y: usize, x: usize, values: &mut [f32]) {
+        let (above, below, share) = taps(y, self.factor, self.wide.height());
+        let (above, below) =
+            (&self.wide.row(above)[x..][..values.len()], &self.wide.row(below)[x..][..values.len()]);
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = mix(above[index], below[index], share);
+        }
+    }
+}
+
+/// The two source pixels that an enlarged one lies between, and the second one's share of it.
+#[inline(always)]
+fn taps(index: usize, factor: usize, length: usize) -> (usize, usize, f32) {
+    let at = ((index as f32 + 0.5) / factor as f32 - 0.5).max(0.0);
+    (at as usize, (at as usize + 1).min(length - 1), at - at as usize as f32)
 }
 
 /// The Catmull-Rom value a quarter of the way from `near` to `far`.
@@ -91,6 +151,19 @@ mod tests {
         assert_eq!(ramp().sample(2.5, 1.25), 15.0);
         assert_eq!(ramp().sample(-4.0, -9.0), 0.0);
         assert!((ramp().sample(99.0, 99.0) - 57.0).abs() < 0.02);
+    }
+
+    #[test]
+    fn a_run_of_samples_equals_single_ones() {
+        let mut random = crate::imaging::Random::new("test", &[]);
+        let plane = Plane::new(8, random.noise(48));
+        for step in [0.5, 0.37] {
+            let mut along = || std::array::from_fn(|_| step * random.below(30) as f32 - 3.0);
+            let (xs, ys) = (along(), along());
+            for (lane, value) in plane.sample_run(&xs, &ys).into_iter().enumerate() {
+                assert!((value - plane.sample(xs[lane], ys[lane])).abs() < 1e-5);
+            }
+        }
     }
 
     #[test]

@@ -82,6 +82,26 @@ impl RidgeFilter {
     }
 }
 
+/// Evens a field of [doubled](Point::doubled) normals out across its own ridges, and never along them. Ridges
+/// that converge become parallel, and their bends stay. Each round spreads by a variance of half a square
+/// pixel, times the pixel's `freedom`.
+pub fn comb(mut normal: (Plane, Plane), freedom: &Plane, rounds: usize) -> (Plane, Plane) {
+    const STEP: f32 = 0.25;
+    let mut change = normal.clone();
+    for _ in 0..rounds {
+        normalise(normal.0.values_mut(), normal.1.values_mut());
+        second_difference(&normal.0, &normal, 0.0, &mut change.0);
+        second_difference(&normal.1, &normal, 0.0, &mut change.1);
+        let moved = |part: &Plane, change| {
+            part.zip(&freedom.zip(change, |freedom, change| STEP * freedom * change), |value, step| {
+                value + step
+            })
+        };
+        normal = (moved(&normal.0, &change.0), moved(&normal.1, &change.1));
+    }
+    normal
+}
+
 impl Plane {
     /// A wave with its amplitude evened out to 1, as measured over a deviation of `sigma` pixels.
     pub fn levelled(&self, sigma: f32) -> Plane {
@@ -149,6 +169,22 @@ mod tests {
         let across = Point::at_angle(degrees.to_radians()) * (TAU / period);
         let wave = Plane::from_fn(64, 64, |x, y| across.dot(Point::new(x as f32, -(y as f32))).sin());
         (2.0 * filter.apply(&wave).crop(16, 16, 32, 32).map(|value| value * value).mean()).sqrt()
+    }
+
+    #[test]
+    fn combing_evens_out_a_fan_and_keeps_a_bend() {
+        // Nearly level ridges, whose slope ripples across them in a fan, and along them in a bend.
+        let left_of = |slope: fn(usize, usize) -> f32| {
+            let normal = |x, y| Point::new(-slope(x, y), 1.0).doubled();
+            let field = (
+                Plane::from_fn(48, 48, |x, y| normal(x, y).x),
+                Plane::from_fn(48, 48, |x, y| normal(x, y).y),
+            );
+            let power = |sine: &Plane| sine.crop(12, 12, 24, 24).map(|value| value * value).mean();
+            power(&comb(field.clone(), &Plane::filled(48, 48, 1.0), 30).1) / power(&field.1)
+        };
+        assert!(left_of(|_, y| 0.1 * (0.5 * y as f32).sin()) < 0.05);
+        assert!(left_of(|x, _| 0.1 * (0.5 * x as f32).sin()) > 0.9);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use super::Light;
 use crate::capture::{PHOTO_SIDE, frame};
 use crate::imaging::{Clouds, Colour, Plane, Point, Random, smoothstep};
-use crate::types::Ppi;
+use crate::types::{Ppi, Quality};
 
 /// Samples along each side. Nothing in a blurred background is finer.
 const SIDE: usize = 64;
@@ -18,7 +18,7 @@ const THINGS: [u32; 10] =
 const WOODS: [u32; 4] = [0xa98559, 0x6b4a30, 0xc4a87f, 0x4a352a];
 const CLOTHS: [u32; 5] = [0x2f3d57, 0x3b3d42, 0x77797d, 0x47554b, 0x1d1f24];
 
-/// A blurred picture of a room, a desk, a keyboard, cloth or leaves.
+/// A blurred picture of a wall, a room, a desk, a keyboard, cloth or leaves.
 pub struct Backdrop {
     planes: [Plane; 3],
     /// Its mean light.
@@ -33,11 +33,19 @@ struct Place(Painter, f32, usize);
 
 impl Backdrop {
     /// Draws a place from `random`, and the part of it that is behind this finger from `view`.
-    pub fn new(light: &Light, random: &mut Random, view: &mut Random) -> Backdrop {
+    ///
+    /// An attended capture is made before a pale wall, which is near enough to be lit like the hand.
+    pub fn new(light: &Light, quality: Quality, random: &mut Random, view: &mut Random) -> Backdrop {
         let places = [room, room, desk, desk, keyboard, cloth, leaves];
-        let Place(painter, blur, lights) = places[random.below(places.len())](random);
+        let anywhere = places[random.below(places.len())];
+        let place = if quality == Quality::High { wall } else { anywhere };
+        let Place(painter, blur, lights) = place(random);
         let turn = Point::at_angle(random.around(0.0, 0.25));
-        let falloff = if light.flash { random.between(0.15, 0.6) } else { random.between(0.6, 1.0) };
+        let falloff = match (quality, light.flash) {
+            (Quality::High, _) => random.between(1.0, 1.3),
+            (_, true) => random.between(0.15, 0.6),
+            (_, false) => random.between(0.6, 1.0),
+        };
         let shading = Point::at_angle(random.between(-PI, PI)) * random.between(0.005, 0.025);
         let offset = Point::new(view.between(-8.0, 8.0), view.between(-4.0, 4.0));
 
@@ -74,6 +82,12 @@ fn add_bokeh(planes: &mut [Plane; 3], radius: f32, strength: f32, random: &mut R
 
 fn pick(palette: &[u32], random: &mut Random) -> Colour {
     Colour::hex(palette[random.below(palette.len())]) * random.between(0.8, 1.1)
+}
+
+/// A bare wall, unevenly lit.
+fn wall(random: &mut Random) -> Place {
+    let (paint, shadows) = (pick(&WALLS, random), Clouds::new(random, 14.0));
+    Place(Box::new(move |point| paint * (1.0 + 0.08 * shadows.at(point))), 1.0, 0)
 }
 
 /// A wall, with the upright and level edges of doors, shelves and screens.

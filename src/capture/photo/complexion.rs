@@ -42,7 +42,7 @@ impl Complexion {
         let fold = bell((skin.y + 0.1 * patchy) / 0.5) * (1.0 + 0.25 * broad);
         // Blood gathers in the tip and the fold, and is pressed out of the skin beside the joint.
         let gathered = 0.48 * smoothstep(0.35, 1.0, tipward) + 0.3 * fold - 0.22 * bell(skin.y / 2.6);
-        let blood = self.flush * (0.8 + gathered + 0.1 * broad + 0.09 * patchy + 0.07 * fine) - 1.0;
+        let blood = self.flush * (0.8 + gathered + 0.14 * broad + 0.09 * patchy + 0.035 * fine) - 1.0;
         let pigment =
             0.85 * smoothstep(0.7, 1.45, flank + 0.01 * patchy) + 0.28 * fold + 0.16 * bell(skin.y / 1.6);
         let melanin = (pigment + 0.02 * broad).min(1.0);

@@ -132,7 +132,7 @@ impl Body {
     /// The distance inside the free edge of the nail, which lies behind the tip, in millimetres.
     #[inline]
     pub fn inside_nail(&self, hit: &Hit) -> f32 {
-        let radius = 0.66 * self.shape.half_width;
+        let radius = 0.58 * self.shape.half_width;
         let centre = Point::new(self.shape.axis(hit.local.y), self.shape.length + self.nail - radius);
         let offset = hit.local - centre;
         (radius - offset.length()) - 3.0 * smoothstep(0.5 * radius, 0.0, offset.y)

@@ -12,6 +12,9 @@ use crate::types::{Modality, Ppi, SkinTone};
 
 /// How far the tip is above the middle of a well-framed photo, in millimetres.
 const TIP_HEIGHT: f32 = 11.2;
+/// The true millimetres in a nominal one at the middle of the pad. Skin that slants away looks smaller, so
+/// this makes the pad as a whole come out nearer to 500 ppi.
+const PAD_ZOOM: f32 = 0.985;
 /// The heights between which the skin below the crease has plain ridges that carry no identity.
 const PLAIN_SKIN: (f32, f32) = (-4.2, -1.8);
 /// The share of light that a nail's free edge reflects.
@@ -73,17 +76,22 @@ impl Scene {
         let shared = |purpose| shot.shared_random(purpose, fingertip);
         let light = Light::new(&mut shared("light"), complexion.pad, shot.by_quality([0.05, 0.1, 0.17]));
         let mut camera = shared("camera");
-        let pitch = camera.around(0.0, shot.by_quality([0.05, 0.1, 0.14]));
+        let pitch = camera.around(0.0, shot.by_quality([0.09, 0.11, 0.14]));
         let tilt = Point::new(conditions[&Condition::Roll].to_radians(), pitch);
         let gain = if light.flash { 1.0 } else { 1.4 };
         Scene {
             placement: Placement::new(&conditions, &mut shot.random("photo placement", fingertip)),
-            zoom: camera.around(1.0, shot.by_quality([0.03, 0.065, 0.09])),
+            zoom: PAD_ZOOM + camera.between(-1.0, 1.0) * shot.by_quality([0.064, 0.125, 0.17]),
             aperture: camera.between(0.7, 1.3) * shot.by_quality([0.27, 0.38, 0.44]),
             noise: camera.between(0.7, 1.3) * gain * shot.by_quality([0.25, 0.38, 0.5]),
             sheen: camera.between(0.7, 1.3) * mix(0.045, 0.095, conditions[&Condition::Moisture].max(-0.6)),
             bodies: Body::hand(fingertip, tilt, &mut shared("hand")),
-            backdrop: Backdrop::new(&light, &mut shared("backdrop"), &mut shot.random("view", fingertip)),
+            backdrop: Backdrop::new(
+                &light,
+                shot.quality,
+                &mut shared("backdrop"),
+                &mut shot.random("view", fingertip),
+            ),
             conditions,
             skin_tone,
             light,
@@ -96,6 +104,13 @@ impl Scene {
         let footprint = Ppi::STANDARD.pixel_mm() * PHOTO_SIDE as f32 / count as f32;
         let defocus = self.conditions[&Condition::Blur];
         frame::grid(PHOTO_SIDE, count).map(|point| self.spot(point, footprint, defocus)).collect()
+    }
+
+    /// The lamp's slant over the skin, in skin coordinates: the longer, the more it rakes across ridges.
+    pub(super) fn raking(&self, spot: &Spot) -> Point {
+        let lamp = self.light.lamp;
+        let slant = self.placement.unturned(lamp.across * spot.normal.out - spot.normal.across * lamp.out);
+        Point::new(-slant.x, slant.y)
     }
 
     /// Paints one point from back to front. Edges are softened over the sample's `footprint` too.

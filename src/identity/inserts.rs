@@ -1,0 +1,61 @@
+//! Short ridges, lakes, spurs and crossovers: pairs of minutiae that face opposite ways.
+//!
+//! Growth heals most faults but those that the spreading of the flow demands, and these all point the way
+//! that it spreads. Real prints have many more that face each other, above all round the core: among
+//! MINEX's minutiae within 25 pixels of each other, 42% do.
+
+use super::{Field, Sheet};
+use crate::imaging::{Point, Random, smoothstep};
+
+/// The pairs in a square centimetre where ridges bend most, on the plainest and on the busiest finger.
+const DENSITY: (f32, f32) = (11.0, 26.0);
+/// The share of that density where ridges run straight.
+const WHERE_STRAIGHT: f32 = 0.02;
+/// How far apart a pair is along the ridges, in millimetres. Closer ones heal.
+const LENGTH: (f32, f32) = (1.1, 2.6);
+/// The deviation of how far apart it is across them.
+const STAGGER: f32 = 0.4;
+/// The share of pairs that add a piece of ridge. The others take one away.
+const ADDING: f32 = 0.7;
+/// How far past a pair its neighbours make room for it, in millimetres.
+const ROOM: f32 = 1.2;
+
+/// Scatters pairs over a ridge wave whose period is about `period` millimetres.
+pub fn scatter(ridges: &mut Sheet, field: &Field, period: f32, random: &mut Random) {
+    let (width, height) = (ridges.plane.width(), ridges.plane.height());
+    let square_centimetres = (width * height) as f32 * ridges.pitch() * ridges.pitch() / 100.0;
+    for _ in 0..(random.between(DENSITY.0, DENSITY.1) * square_centimetres) as usize {
+        let middle = ridges.point(random.below(width), random.below(height));
+        let normal = field.normal(middle).halved();
+        let ahead = Point::new(-normal.y, normal.x);
+        let bend = (field.normal(middle + ahead).unit() - field.normal(middle - ahead).unit()).length();
+        if random.chance(WHERE_STRAIGHT + smoothstep(0.3, 1.2, bend)) {
+            let length = random.between(LENGTH.0, LENGTH.1) * if random.chance(ADDING) { 1.0 } else { -1.0 };
+            let span = normal * random.around(0.0, STAGGER) + ahead * length;
+            insert(ridges, field, middle, span * 0.5, period);
+        }
+    }
+}
+
+/// Winds the wave's phase once round `middle + half`, and once the other way round `middle - half`.
+fn insert(ridges: &mut Sheet, field: &Field, middle: Point, half: Point, period: f32) {
+    /// Half, and a tenth more for what interpolation takes from so coarse a wave.
+    const GAIN: f32 = 0.55;
+    let (normal, reach) = (field.normal(middle).halved(), half.length() + ROOM);
+    let turned = |(x, y)| {
+        let point = ridges.point(x, y);
+        let offset = point - middle;
+        let fading = smoothstep(half.length(), reach, offset.length());
+        (fading < 1.0).then(|| {
+            let winding = (offset + half).unturned(offset - half).unit();
+            let turn = (winding + (Point::new(1.0, 0.0) - winding) * fading).unit();
+            // The wave a quarter of a period on is the sine to its cosine.
+            let across = field.normal(point).halved();
+            let quarter = across * (across.dot(normal).signum() * period / 4.0);
+            let sine = GAIN * (ridges.at(point + quarter) - ridges.at(point - quarter));
+            ((x, y), turn.dot(Point::new(ridges.plane[(x, y)], sine)))
+        })
+    };
+    let changes: Vec<_> = ridges.pixels_near(middle, reach).filter_map(turned).collect();
+    changes.into_iter().for_each(|(pixel, value)| ridges.plane[pixel] = value);
+}
