@@ -17,8 +17,8 @@ Examples:
 
 pub const GENERATE: &str = "\
 Examples:
-  # 10,000 people to enrol and verify, in the records that MOSIP takes
-  ridgesmith generate fingerprints --seed 1 --count 10000 --impressions 2 --size 512 --format iso19794_4 --out people
+  # 10,000 people to enrol, in the records that MOSIP takes
+  ridgesmith generate fingerprints --count 10000 --size 512 --format iso19794_4 --out people
 
   # Photos with their masks and true minutiae
   ridgesmith generate fingerphotos --seed 1 --count 50 --fingers all --truth --out photos.zip
