@@ -18,7 +18,8 @@ KEY = "an-example-key-0123456789"
 
 @pytest.fixture(scope="module")
 def ridgesmith(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("server") / "log") as url:
+    # With room for fewer prints than the script asks for at once, so that it has to wait.
+    with serve(tmp_path_factory.mktemp("server") / "log", "--api-key", KEY, "--lane-megapixels", "1") as url:
         yield url
 
 

@@ -26,8 +26,7 @@ class Playground:
 
     def shows(self, samples):
         """Waits until a preview of so many samples is finished."""
-        expect(self.page.locator("#gallery")).to_have_attribute("aria-busy", "false")
-        expect(self.samples).to_have_count(samples)
+        expect(self.page.locator("#gallery[aria-busy=false] .sample")).to_have_count(samples)
         return self
 
     def button(self, name):

@@ -8,6 +8,10 @@ from .playground import KEY, Playground, run, unzip
 # Headless Chromium cannot show the picker. This answers for the user, with a real file of the page's own.
 PICK_A_FILE = """window.showSaveFilePicker = async ({suggestedName}) =>
     window.picked = await (await navigator.storage.getDirectory()).getFileHandle(suggestedName, {create: true})"""
+RECORD_WHAT_IS_SAID = """status => {
+    window.said = [];
+    new MutationObserver(() => said.push(status.textContent)).observe(status, {childList: true});
+}"""
 READ_THE_FILE = "async () => [...await (await picked.getFile()).bytes()]"
 
 
@@ -17,9 +21,9 @@ def busy(route):
 
 def test_a_busy_server_is_waited_for(playground, page):
     page.route("**/v1/fingerphotos", busy, times=2)
-    playground.choose(count=1)
-    expect(playground.status).to_contain_text("busy")
-    playground.shows(2)
+    playground.status.evaluate(RECORD_WHAT_IS_SAID)
+    playground.choose(count=1).shows(2)
+    assert page.evaluate("said").count("The server is busy. Trying again in 1 s…") == 2
     expect(playground.alert).to_be_hidden()
 
 
