@@ -82,8 +82,8 @@ fn draw(condition: Condition, shot: &Shot, fingertip: &Fingertip, modality: Moda
         (Condition::Moisture, _) => {
             // Poor captures are those of skin that is too dry or too wet, and seldom in between.
             let moisture = fingertip.person.moisture + 0.35 * mostly_shared;
-            moisture * shot.by_quality([0.45, 1.2, 0.6])
-                + moisture.signum() * shot.by_quality([0.0, 0.11, 0.55])
+            moisture * shot.by_quality([0.45, 1.2, 0.45])
+                + moisture.signum() * shot.by_quality([0.0, 0.11, 0.7])
         }
         (Condition::Blur, Fingerprint) => own * own * shot.by_quality([0.1, 0.3, 0.45]),
         (Condition::Blur, Fingerphoto) => {

@@ -8,7 +8,7 @@ use super::{Field, Sheet};
 use crate::imaging::{Point, Random, smoothstep};
 
 /// The pairs in a square centimetre where ridges bend most, on the plainest and on the busiest finger.
-const DENSITY: (f32, f32) = (11.0, 26.0);
+const DENSITY: (f32, f32) = (8.5, 19.5);
 /// The share of that density where ridges run straight.
 const WHERE_STRAIGHT: f32 = 0.02;
 /// How far apart a pair is along the ridges, in millimetres. Closer ones heal.

@@ -123,5 +123,5 @@ fn seeds_give_the_same_bits_on_every_machine() {
             .chain(creases.plane.values())
             .for_each(|value| hash.update(value.to_le_bytes()));
     }
-    assert_eq!(hex::encode(&hash.finalize()[..8]), "72c262900de826d6");
+    assert_eq!(hex::encode(&hash.finalize()[..8]), "0f072dcae02b3ce6");
 }

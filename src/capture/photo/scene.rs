@@ -14,7 +14,7 @@ use crate::types::{Modality, Ppi, SkinTone};
 const TIP_HEIGHT: f32 = 11.2;
 /// The true millimetres in a nominal one at the middle of the pad. Skin that slants away looks smaller, so
 /// this makes the pad as a whole come out nearer to 500 ppi.
-const PAD_ZOOM: f32 = 0.985;
+const PAD_ZOOM: f32 = 0.975;
 /// The heights between which the skin below the crease has plain ridges that carry no identity.
 const PLAIN_SKIN: (f32, f32) = (-4.2, -1.8);
 /// The share of light that a nail's free edge reflects.
