@@ -23,6 +23,13 @@ latent (float[N, 64] z, float[N, 3] c, float[1] psi) => (float[N, 1, 8, 8] image
     image = Reshape(values, shape)
 }
 """
+# One with neither.
+PLAIN_GRAPH = """
+<ir_version: 8, opset_import: ["" : 17]>
+plain (float[N, 64] z) => (float[N, 1, 8, 8] image) <int64[4] shape = {-1, 1, 8, 8}> {
+    image = Reshape(z, shape)
+}
+"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -31,6 +38,7 @@ expect.set_options(timeout=PATIENCE_MS)
 def server(tmp_path_factory):
     models = tmp_path_factory.mktemp("models")
     onnx.save(onnx.parser.parse_model(LATENT_GRAPH), models / "tiny.onnx")
+    onnx.save(onnx.parser.parse_model(PLAIN_GRAPH), models / "plain.onnx")
     card = {"classes": CLASSES, "description": MARKUP, "data": MARKUP, "licence": MARKUP, "limits": [MARKUP]}
     (models / "tiny.json").write_text(json.dumps(card))
     with serve(models / "log", "--models", str(models)) as url:

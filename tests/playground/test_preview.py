@@ -85,7 +85,7 @@ def test_minutiae_are_drawn_where_the_truth_puts_them(playground, api, page, mir
 
 
 def test_a_large_dataset_is_previewed_a_page_at_a_time(playground):
-    playground.choose(model="tiny", count=10_000).shows(24)
+    playground.choose(model="plain", count=10_000).shows(24)
     expect(playground.status).to_have_text("10,000 samples. Showing 24.")
     playground.button("Show more").click()
     assert len(set(playground.shows(48).images()[::2])) == 48
