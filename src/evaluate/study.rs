@@ -36,10 +36,12 @@ pub fn open(
     }
     let mut synthetic = Collection::open("synthetic", &settings.synthetic, progress)?;
     let mut real = settings.real.as_ref().map(|real| Collection::open("real", real, progress)).transpose()?;
-    // A photo is the mirror image of its finger's print.
-    if let Some(real) = real.as_mut().filter(|real| real.reading.kind != synthetic.reading.kind) {
-        for reading in [&mut synthetic.reading, &mut real.reading] {
-            reading.mirrored = reading.kind == Modality::Fingerphoto;
+    if let Some(real) = &mut real {
+        let (ours, theirs) = (synthetic.reading, real.reading);
+        for (reading, other) in [(&mut synthetic.reading, theirs), (&mut real.reading, ours)] {
+            // A photo is the mirror image of its finger's print.
+            reading.mirrored = reading.kind == Modality::Fingerphoto && other.kind == Modality::Fingerprint;
+            reading.resolution.compare_with(&other.resolution);
         }
     }
     Ok((synthetic, real))

@@ -1,5 +1,7 @@
 //! Pairs for another matcher, and its scores.
 
+use ridgesmith::imaging::Random;
+
 use super::*;
 use crate::common::fail;
 
@@ -34,6 +36,7 @@ fn scores_come_back_however_they_were_saved() {
         (&plain["matcher"], &plain["synthetic"]["mated"]["mean"]),
         (&"imported".into(), &0.625.into())
     );
+    assert_eq!(plain["synthetic"]["identification"]["cmc"][0]["count"], 5);
     // So few pairs cannot tell what chance scores on an unknown scale.
     assert_eq!(status(&plain, "privacy"), "not_measured");
 
@@ -45,7 +48,38 @@ fn scores_come_back_however_they_were_saved() {
         let windows = format!("C:\\images\\{}", reference.replace('/', "\\"));
         format!("{windows}\t{probe}\t{score}\n{probe}\t{reference}\t{score}\nprobe\treference\tscore\n")
     });
-    assert!(spreadsheet == plain && both_ways == plain);
+    let own_paths = table("probe,reference,score\n", |row| {
+        row.join(",").replace(".png.png", ".png").replace("synthetic/", "") + "\n"
+    });
+    assert!(spreadsheet == plain && both_ways == plain && own_paths == plain);
+}
+
+/// The verdicts on 150 synthetic and 150 real people whose scores have an exponential tail, like VeriFinger's.
+fn verdicts(synthetic_stretch: f64, planted: &str) -> [String; 2] {
+    let (scratch, mut random) = (Scratch::new(), Random::new("scores", &[]));
+    let sets = ["synthetic", "real"].into_iter();
+    let names: Vec<_> =
+        sets.flat_map(|set| (0..150).map(move |image| format!("{set}/{image}.png"))).collect();
+    let mut table = format!("probe,reference,score\n{planted}\n");
+    for (place, name) in names.iter().enumerate() {
+        scratch.put(name, "");
+        for other in &names[..place] {
+            let stretch = if place < 150 { synthetic_stretch } else { 1.0 };
+            table +=
+                &format!("{other},{name},{:.2}\n", -12.0 * stretch * f64::from(1.0 - random.unit()).log10());
+        }
+    }
+    scratch.put("scores.csv", table);
+    let report = scratch.report("synthetic --real real --scores scores.csv");
+    ["privacy", "variety"].map(|question| status(&report, question).into())
+}
+
+#[test]
+fn another_matchers_scale_is_learnt_from_the_real_strangers() {
+    assert_eq!(verdicts(1.0, ""), ["pass", "pass"]);
+    assert_eq!(verdicts(1.0, "synthetic/3.png,real/9.png,150"), ["fail", "pass"]);
+    // No two fingers are the same, but strangers match far too often.
+    assert_eq!(verdicts(1.5, ""), ["pass", "fail"]);
 }
 
 #[test]

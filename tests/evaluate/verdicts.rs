@@ -47,6 +47,20 @@ fn one_planted_finger_is_a_leak_and_an_honest_set_is_not() {
 }
 
 #[test]
+fn a_planted_finger_is_found_at_the_real_sets_scale_and_not_at_its_neighbours() {
+    let scratch = Scratch::new();
+    succeed(&mut scratch.command("generate fingerprints --seed 20 --count 4 --out fake"));
+    for person in 7..=10 {
+        // At 290 ppi, which no file states, among prints that state 200.
+        let small = image::load_from_memory(print(person, 0)).unwrap().thumbnail(297, 297);
+        fs::create_dir_all(scratch.path("real")).unwrap();
+        small.save(scratch.path(format!("real/{person}.bmp"))).unwrap();
+        small.save(scratch.path("fake/raw/planted.jpg")).unwrap();
+    }
+    assert_eq!(flagged(&scratch.report("fake --real real"), "privacy"), ["synthetic/raw/planted.jpg"]);
+}
+
+#[test]
 fn a_collapsed_set_lacks_variety() {
     let scratch = Scratch::new();
     (0..8).for_each(|seed| {

@@ -77,6 +77,11 @@ impl Collection {
         format!("{}/{}", self.role, self.files.names()[self.captures[image].raw])
     }
 
+    /// The paths in the set of a capture and of its variants.
+    pub fn paths(&self, image: usize) -> impl Iterator<Item = &str> {
+        self.captures[image].files().map(|file| self.files.names()[file].as_str())
+    }
+
     /// The files that are not images.
     pub fn skipped(&self) -> &[Skipped] {
         self.files.skipped()

@@ -4,7 +4,7 @@ use image::{DynamicImage, GenericImageView, GrayImage, imageops};
 use strum::VariantArray;
 
 use super::captures::Capture;
-use super::{Collection, survey};
+use super::{Collection, ResolutionSource, survey};
 use crate::dataset::ImageSet;
 use crate::enhance::{self, Pipeline, Settings, to_grey};
 use crate::formats;
@@ -45,9 +45,12 @@ impl Collection {
                 enhance::apply(&raw, &mask, kind, pipeline, &settings)
             }
             Some(pipeline) if is_photo => {
-                let enhanced = enhance::enhance_photo(&raw, pipeline, &settings, ppi.is_none());
-                ppi = ppi.or(Some(Ppi::STANDARD.0 as f32));
-                enhanced.map_err(|cause| cause.to_string())?.image
+                let rescale =
+                    ppi.is_none() && reading.resolution.source == ResolutionSource::EstimatedForEach;
+                let enhanced = enhance::enhance_photo(&raw, pipeline, &settings, rescale)
+                    .map_err(|cause| cause.to_string())?;
+                ppi = ppi.or(enhanced.ppi.map(|ppi| ppi.0 as f32));
+                enhanced.image
             }
             Some(pipeline) => {
                 let everywhere = GrayImage::from_pixel(raw.width(), raw.height(), [u8::MAX].into());

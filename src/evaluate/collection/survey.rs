@@ -26,8 +26,8 @@ const STATED_TOLERANCE: f32 = 1.4;
 const STANDARD_TOLERANCE: f32 = 1.15;
 /// A set whose quartiles of scale are further apart than this has no one scale.
 const ONE_SCALE_SPREAD: f32 = 1.3;
-/// An image whose side differs from the set's by this factor comes from another source.
-const ODD_SIZE: f32 = 1.8;
+/// A stray image is taken to be at a known scale if its own ridges are within this factor of it.
+const STRAY_TOLERANCE: f32 = 1.3;
 
 /// Where a set's resolution comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -52,27 +52,40 @@ pub struct Resolution {
     pub ppi: f32,
     /// How it is known.
     pub source: ResolutionSource,
-    /// The median side of an image, in pixels.
+    /// The scale of the set that it is compared with, if that is neither its own nor 500 ppi.
     #[serde(skip)]
-    side: f32,
+    other_ppi: Option<f32>,
+    /// The least and the greatest side that is usual for its images, in pixels.
+    #[serde(skip)]
+    sides: [f32; 2],
     #[serde(skip)]
     files_are_believed: bool,
 }
 
 impl Resolution {
-    /// One image's pixels per inch, unless its own ridges have to tell.
+    /// Notes another set's scale, which a stray copy of one of its images would have.
+    pub fn compare_with(&mut self, other: &Resolution) {
+        self.other_ppi = Some(other.ppi).filter(|ppi| ![self.ppi, STANDARD].contains(ppi));
+    }
+
+    /// One image's pixels per inch, unless its own ridges have to tell. An image of an unusual size is a stray
+    /// from another source, and so is one that states nothing where the others do.
     pub(super) fn of(&self, image: &DynamicImage, stated: Option<f32>) -> Option<f32> {
-        let shares_scale =
-            self.source != ResolutionSource::EstimatedForEach && near(side(image), self.side, ODD_SIZE);
+        let has_one_scale = matches!(self.source, ResolutionSource::Estimated | ResolutionSource::Assumed);
+        let shares_it = has_one_scale && (self.sides[0]..=self.sides[1]).contains(&side(image));
         match self.source {
             ResolutionSource::Given => Some(self.ppi),
-            _ => stated.filter(|_| self.files_are_believed).or(shares_scale.then_some(self.ppi)),
+            _ => stated.filter(|_| self.files_are_believed).or(shares_it.then_some(self.ppi)),
         }
     }
 
     /// What an image's own ridges say, or else the set's figure.
     pub(super) fn by_ridges(&self, grey: &GrayImage) -> f32 {
-        resolution_by_ridges(grey).map_or(self.ppi, rounded)
+        let Some(estimate) = resolution_by_ridges(grey) else { return self.ppi };
+        let known = [self.ppi, STANDARD].into_iter().chain(self.other_ppi);
+        let nearest = known.min_by(|a, b| (a - estimate).abs().total_cmp(&(b - estimate).abs()));
+        let is_stray = self.source != ResolutionSource::EstimatedForEach;
+        nearest.filter(|&ppi| is_stray && near(ppi, estimate, STRAY_TOLERANCE)).unwrap_or(rounded(estimate))
     }
 }
 
@@ -125,7 +138,11 @@ fn resolution(glances: &[Glance], given: Option<Ppi>) -> Resolution {
         (.., [_, Some(ppi), _]) => (rounded(ppi), ResolutionSource::EstimatedForEach),
         _ => (STANDARD, ResolutionSource::Assumed),
     };
-    Resolution { ppi, source, side: median(|glance| Some(glance.side)).unwrap_or(1.0), files_are_believed }
+    let [small, large] =
+        [0.25, 0.75].map(|share| quantile(glances.iter().map(|glance| glance.side), share).unwrap_or(0.0));
+    // Tukey's outer fences, which close up on a set of one size.
+    let sides = [small - 3.0 * (large - small), large + 3.0 * (large - small)];
+    Resolution { ppi, source, other_ppi: None, sides, files_are_believed }
 }
 
 /// A photo is in colour, and a print is grey however it is stored.

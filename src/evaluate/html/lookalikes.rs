@@ -17,7 +17,7 @@ pub fn privacy(report: &Report, pictures: Option<&Pictures>) -> Markup {
             p.lead {
                 "Does any synthetic image show a real person's finger? If none does, synthetic images score against "
                 "real ones as real strangers do against each other. One leak hides in any average, so each "
-                "image's closest match is judged too."
+                "image's closest match is judged too. Bands and small figures are 95% confidence intervals."
             }
             (or_why(&report.privacy, "Privacy", |figures| {
                 let own = ("synthetic against real".into(), "across", &figures.scores);
@@ -64,14 +64,14 @@ fn body(
     let (name, colour, _) = &plotted[plotted.len() - 1];
     html! {
         div.pair {
-            (plots::scores("Scores of all pairs", plotted, figures.alarm_score))
+            (plots::tails("Scores of all pairs", plotted, figures.alarm_score))
             @if let Some(chart) = plots::observed_against_expected(figures, name, colour) { (chart) }
         }
         (score_table(plotted.iter().chain(&listed)))
         h3 { "Closest matches" }
         div.pair {
             @if let Some(scores) = &figures.closest_scores {
-                (plots::scores("Each synthetic image's highest score", &[("images".into(), colour, scores)], figures.alarm_score))
+                (plots::tails("Each synthetic image's highest score", &[("images".into(), colour, scores)], figures.alarm_score))
             }
             (closest_table(figures))
         }

@@ -18,20 +18,23 @@ pub fn section(report: &Report) -> Markup {
             h2 { "Matching" }
             p.lead {
                 "Do two images of one finger match, and as reliably as real ones? An image without a template "
-                "scores 0. Small figures are 95% confidence intervals."
+                "scores 0. Bands and small figures are 95% confidence intervals."
             }
             @for set in report.sets() {
                 @if let Err(reason) = set.verification.get() { (missing(&format!("Matching in the {} set", set.role), reason)) }
             }
             @if !verifications.is_empty() {
-                div.pair { (score_chart(report)) (plots::det("Detection error trade-off", &verifications)) }
+                div.pair { (score_chart(report)) (plots::det("DET curve (detection error trade-off)", &verifications)) }
                 (error_table(&verifications))
             }
             @if !identifications.is_empty() {
                 h3 { "Searching a gallery (1:N)" }
                 div.pair { (plots::cmc(&identifications)) (search_table(&identifications)) }
             }
-            @for set in report.sets().filter(|set| set.verification.get().is_ok()) { (pipelines(set)) }
+            // Prints go through no pipeline, so nothing is missing from their report.
+            @for set in report.sets().filter(|set| set.verification.get().is_ok() && set.reading.pipeline.is_some()) {
+                (pipelines(set))
+            }
         }
     }
 }
@@ -42,7 +45,7 @@ fn score_chart(report: &Report) -> Markup {
         *name += &format!(": {}, mean {}", counted(scores.pairs, "pair"), number(scores.mean))
     });
     kinds.reverse();
-    html! { (plots::scores("Scores of mated pairs", &kinds, None)) }
+    html! { (plots::mated(&kinds)) }
 }
 
 fn error_table(rows: &[Named<Verification>]) -> Markup {
@@ -94,7 +97,7 @@ fn pipelines(set: &SetReport) -> Markup {
         html! {
             h3 { "The three pipelines on the " (set.role) " set" }
             div.pair {
-                (plots::det("Detection error trade-off with NBIS", &rows))
+                (plots::det("DET curves with NBIS", &rows))
                 div.table { table {
                     thead { tr { th { "Pipeline" } th { "Images" } th { "Without a template" } } }
                     tbody {

@@ -12,10 +12,10 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use pictures::Pictures;
 
+use super::Status;
 use super::report::words::{counted, interval, percent};
 use super::report::{Measured, Report, SetReport};
 use super::statistics::Rate;
-use super::{Status, Verdict};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
@@ -54,7 +54,8 @@ fn opening(report: &Report) -> Markup {
     html! {
         header {
             p.eyebrow { "Evaluation" }
-            h1 { (headline(&report.verdict)) }
+            // The two answers that decide whether a set may be used.
+            h1 { (report.verdict.privacy.title) ". " br; (report.verdict.variety.title) "." }
             p.subject { (set(&report.synthetic)) @if let Some(real) = &report.real { " against " (set(real)) } }
             div.verdict {
                 @for (name, finding) in report.verdict.findings() {
@@ -68,11 +69,6 @@ fn opening(report: &Report) -> Markup {
             }
         }
     }
-}
-
-/// The two answers that decide whether a set may be used.
-fn headline(verdict: &Verdict) -> String {
-    format!("{}. {}.", verdict.privacy.title, verdict.variety.title)
 }
 
 fn badge(status: Status) -> (&'static str, &'static str) {

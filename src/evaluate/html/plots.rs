@@ -8,27 +8,42 @@ use crate::evaluate::statistics::{Rate, binned, round_step};
 
 const TALL: f64 = 320.0;
 const SHORT: f64 = 230.0;
-const MOST_BARS: f64 = 90.0;
+/// The most bars in a histogram. Mated pairs are few, and fill fewer.
+const TAIL_BARS: f64 = 100.0;
+const MATED_BARS: f64 = 30.0;
 
 /// A name for the legend, a colour, and the figures.
 pub type Named<'a, T> = (String, &'static str, &'a T);
 
-/// Histograms of scores, on a logarithmic scale that shows their tails.
-pub fn scores(title: &str, kinds: &[Named<Distribution>], alarm: Option<f64>) -> Chart {
-    let scores =
-        || kinds.iter().flat_map(|(.., kind)| kind.histogram.iter().map(|&(score, _)| score)).chain(alarm);
-    let span = scores().fold(f64::MIN, f64::max) - scores().fold(f64::MAX, f64::min);
-    let least = if scores().all(|score| score.fract() == 0.0) || span == 0.0 { 1.0 } else { 0.0 };
-    let width = round_step((span / MOST_BARS).max(least));
-    let bars = |(name, colour, kind): &Named<Distribution>| {
-        Series::bars(name, colour, &binned(kind.histogram.iter().copied(), width), width)
-    };
-    let series: Vec<_> = kinds.iter().map(bars).collect();
+/// Histograms of strangers' scores, on a logarithmic scale that shows their tails.
+pub fn tails(title: &str, kinds: &[Named<Distribution>], alarm: Option<f64>) -> Chart {
+    let series = score_bars(kinds, alarm, TAIL_BARS);
     // Half the smallest bar, so that a lone pair stands clear of the axis.
     let y =
         Axis::percent_log("share", values(&series, |point| point.1).flat_map(|share| [share / 2.0, share]));
     let x = Axis::linear("score", "", values(&series, |point| point.0).chain(alarm));
     Chart { title: title.into(), height: TALL, x, y, series, mark: alarm.map(|alarm| (alarm, "same finger")) }
+}
+
+/// Histograms of mated scores.
+pub fn mated(kinds: &[Named<Distribution>]) -> Chart {
+    let series = score_bars(kinds, None, MATED_BARS);
+    let x = Axis::linear("score", "", values(&series, |point| point.0));
+    let y = Axis::linear("share", "%", values(&series, |point| point.1));
+    Chart { title: "Scores of mated pairs".into(), height: TALL, x, y, series, mark: None }
+}
+
+/// Bars of one width, of which at most `most` span the scores and the mark.
+fn score_bars(kinds: &[Named<Distribution>], mark: Option<f64>, most: f64) -> Vec<Series> {
+    let scores =
+        || kinds.iter().flat_map(|(.., kind)| kind.histogram.iter().map(|&(score, _)| score)).chain(mark);
+    let span = scores().fold(f64::MIN, f64::max) - scores().fold(f64::MAX, f64::min);
+    let least = if scores().all(|score| score.fract() == 0.0) || span == 0.0 { 1.0 } else { 0.0 };
+    let width = round_step((span / most).max(least));
+    let bars = |(name, colour, kind): &Named<Distribution>| {
+        Series::bars(name, colour, &binned(kind.histogram.iter().copied(), width), width)
+    };
+    kinds.iter().map(bars).collect()
 }
 
 /// The paper's plot. Pairs that behave as real strangers do lie on the diagonal.
@@ -42,7 +57,7 @@ pub fn observed_against_expected(figures: &Lookalikes, name: &str, colour: &'sta
     let observed: Vec<_> = seen.map(|point| banded(point.expected.percent, &point.observed)).collect();
     let series = vec![Series::banded(real, "real", &expected), Series::banded(name, colour, &observed)];
     let x = Axis::percent_log("expected false accept rate", values(&series, |point| point.1));
-    let title = "Observed against expected false accepts, with 95% intervals".into();
+    let title = "Observed against expected false accepts".into();
     Some(Chart { title, height: TALL, x, y: x.named("observed"), series, mark: None })
 }
 
@@ -72,14 +87,7 @@ pub fn cmc(curves: &[Named<Identification>]) -> Chart {
         "%",
         series.iter().flat_map(|series| &series.shade).map(|point| point.1).chain([100.0]),
     );
-    Chart {
-        title: "Cumulative match curve, with 95% intervals".into(),
-        height: TALL,
-        x,
-        y,
-        series,
-        mark: None,
-    }
+    Chart { title: "CMC curve (cumulative match)".into(), height: TALL, x, y, series, mark: None }
 }
 
 /// Histograms of one measure.

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use fprint_mindtct as mindtct;
-use image::GrayImage;
+use image::{DynamicImage, GrayImage};
 use serde::{Deserialize, Serialize};
 
 use super::area::InnerArea;
+use crate::enhance::to_grey;
 use crate::evaluate::bozorth::{FEWEST_MINUTIAE, MOST_MINUTIAE, Web, Xyt};
 use crate::evaluate::store::Key;
 use crate::types::Ppi;
@@ -21,25 +22,26 @@ const BIFURCATION: i32 = 0;
 struct Minutia(u16, u16, u16, u8);
 
 /// One image's reliable minutiae.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Template {
     /// The most reliable first.
     minutiae: Vec<Minutia>,
     /// Why it cannot be matched, if so. It then scores 0 against every other.
     pub failure: Option<String>,
-    /// A digest of the pixels, if they hold any minutiae. It finds exact copies without the matcher.
+    /// A digest of the stored pixels, unless they are blank. It finds exact copies without the matcher.
     pub pixels: Option<u64>,
 }
 
 impl Template {
-    /// The template of ridges at 500 ppi.
-    pub fn of(ridges: Result<GrayImage, String>) -> Template {
+    /// The template of ridges at 500 ppi, which come from that stored image.
+    pub fn of(ridges: Result<GrayImage, String>, stored: Option<DynamicImage>) -> Template {
+        let stored = stored.map(|image| to_grey(&image)).filter(|grey| grey.iter().min() < grey.iter().max());
+        let pixels = stored.map(|grey| Key::new(&grey.width()).and_bytes(&grey).number());
         let grey = match ridges {
             Ok(grey) => grey,
-            Err(cause) => return Template { failure: Some(cause), ..Template::default() },
+            Err(cause) => return Template { minutiae: vec![], failure: Some(cause), pixels },
         };
         let mut found = for_mindtct(&grey).map(mindtct::detect_minutiae).unwrap_or_default();
-        let pixels = (!found.is_empty()).then(|| Key::new(&grey.width()).and_bytes(&grey).number());
         found.retain(|minutia| minutia.quality >= LEAST_RELIABILITY);
         found.sort_by_key(|minutia| Reverse(minutia.quality));
         found.truncate(MOST_MINUTIAE);

@@ -31,7 +31,9 @@ impl Job<'_> {
         pipeline: Option<Pipeline>,
     ) -> Result<Vec<Template>, EvaluateError> {
         let key = Key::new(&("templates", pipeline));
-        self.each(set, images, key, "templates", |image| Ok(Template::of(set.ridges(image, pipeline))))
+        self.each(set, images, key, "templates", |image| {
+            Ok(Template::of(set.ridges(image, pipeline), set.raw(image)))
+        })
     }
 
     /// The area and the kinds of minutiae of each image that has a template.

@@ -97,24 +97,35 @@ impl Columns {
     }
 }
 
-/// The images by their exported names, and by those without the added extension.
-struct Names(HashMap<String, Place>);
+/// The images by the names that a file of scores may give them.
+struct Names<'a> {
+    /// As exported, with or without the added extension.
+    exported: HashMap<String, Place>,
+    /// The synthetic set's own paths, as in a generated dataset's `pairs.csv`.
+    own: HashMap<&'a str, Place>,
+}
 
-impl Names {
-    fn of(synthetic: &Collection, real: Option<&Collection>) -> Names {
-        let sets = [(false, synthetic)].into_iter().chain(real.map(|real| (true, real)));
-        let images = sets.flat_map(|(is_real, set)| {
-            (0..set.len()).map(move |image| (set, image, (is_real, image as u32)))
-        });
-        let own = images.clone().map(|(set, image, place)| (set.name(image), place));
-        Names(own.chain(images.map(|(set, image, place)| (exported_name(set, image), place))).collect())
+impl Names<'_> {
+    fn of<'a>(synthetic: &'a Collection, real: Option<&Collection>) -> Names<'a> {
+        let (mut exported, mut own) = (HashMap::new(), HashMap::new());
+        for (is_real, set) in [(false, synthetic)].into_iter().chain(real.map(|real| (true, real))) {
+            for image in 0..set.len() {
+                let place = (is_real, image as u32);
+                exported.entry(set.name(image)).or_insert(place);
+                exported.insert(exported_name(set, image), place);
+            }
+        }
+        for image in 0..synthetic.len() {
+            own.extend(synthetic.paths(image).map(|path| (path, (false, image as u32))));
+        }
+        Names { exported, own }
     }
 
-    /// A name may come with folders before it, and with backslashes.
+    /// A name may come with backslashes, and an exported one with folders before it.
     fn find(&self, written: &str) -> Option<Place> {
         let written = written.replace('\\', "/");
         let mut endings = std::iter::successors(Some(&*written), |path| Some(path.split_once('/')?.1));
-        endings.find_map(|ending| self.0.get(ending).copied())
+        endings.find_map(|ending| self.exported.get(ending)).or(self.own.get(&*written)).copied()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Privacy and variety ask the same of pairs that should be strangers: does any one of them score as only
 //! the same finger does, and do they match more often than real strangers do?
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -72,7 +72,10 @@ pub struct Lookalikes {
     pub alarm_score: Option<f64>,
     /// The synthetic images that reach it with another finger, or have the same pixels as one.
     pub flagged_images: usize,
-    /// The mated pairs that reach it, which is how often another impression of a finger would be flagged.
+    /// The synthetic images that were scored, and those of them that scored 0 against everything.
+    pub images_scored: usize,
+    pub images_scoring_zero: usize,
+    /// The mated pairs that reach the alarm: how often another impression of a finger would be flagged.
     pub sensitivity: Option<Rate>,
     /// The flagged images first, then by score.
     pub closest: Vec<Closest>,
@@ -117,6 +120,13 @@ impl Lookalikes {
 
         let mut closest = closest(&study.synthetic, gallery, tally, sides, alarm);
         let flagged_images = closest.iter().filter(|closest| closest.flagged).count();
+        if let Sides::Within(_) = sides {
+            // Two images that are each other's closest are listed once.
+            let mut listed = HashSet::new();
+            closest.retain(|&Closest { numbers: [one, other], .. }| {
+                listed.insert([one.min(other), one.max(other)])
+            });
+        }
         closest.truncate(CLOSEST_LISTED);
         let mut best = Scores::default();
         tally.closest.values().for_each(|found| best.add(found.score, [0; 2]));
@@ -125,6 +135,8 @@ impl Lookalikes {
             possible_pairs: sides.possible_strangers(),
             alarm_score: alarm,
             flagged_images,
+            images_scored: tally.closest.len(),
+            images_scoring_zero: tally.closest.values().filter(|found| found.score == 0.0).count(),
             sensitivity: alarm
                 .zip(gallery.tally.mated.survival())
                 .map(|(alarm, mated)| mated.accepted(alarm)),

@@ -99,7 +99,7 @@ impl Report {
         let (privacy, variety) = (lookalikes::privacy(study), lookalikes::variety(study));
         let realism = Realism::of(job, study)?;
         Ok(Report {
-            verdict: Verdict::of(&synthetic, real.as_ref(), &privacy, &variety, &realism),
+            verdict: Verdict::of(&synthetic, real.as_ref(), &privacy, &variety, &realism, study.imported),
             release: env!("CARGO_PKG_VERSION"),
             matcher: if study.imported { "imported" } else { "nbis" },
             synthetic,

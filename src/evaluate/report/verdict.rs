@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::lookalikes::Excess;
 use super::words::{count, counted, interval, list, number, percent};
 use super::{Lookalikes, Measure, Measured, Realism, SetReport, Yardstick};
+use crate::evaluate::statistics::significant;
 
 /// Pairs that surely match this many times as often as real strangers are worth a caution, or a failure.
 /// Real sets differ among themselves by up to about 1.6.
@@ -58,16 +59,18 @@ impl Verdict {
         privacy: &Measured<Lookalikes>,
         variety: &Measured<Lookalikes>,
         realism: &Realism,
+        imported: bool,
     ) -> Verdict {
-        let sets = Vec::from_iter([synthetic].into_iter().chain(real));
+        // The sets whose templates bear on the scores. Another matcher makes its own.
+        let matched = |real| Vec::from_iter([synthetic].into_iter().chain(real).filter(|_| !imported));
         Verdict {
             privacy: privacy.get().map_or_else(
                 |why| unmeasured("Privacy not checked", why),
-                |figures| judge_privacy(figures, &sets),
+                |figures| judge_privacy(figures, &matched(real)),
             ),
             variety: variety.get().map_or_else(
                 |why| unmeasured("Variety not checked", why),
-                |figures| judge_variety(figures, synthetic),
+                |figures| judge_variety(figures, synthetic, &matched(None)),
             ),
             realism: judge_realism(realism),
             matching: judge_matching(synthetic, real),
@@ -120,7 +123,7 @@ fn judge_privacy(figures: &Lookalikes, sets: &[&SetReport]) -> Finding {
     }
 }
 
-fn judge_variety(figures: &Lookalikes, set: &SetReport) -> Finding {
+fn judge_variety(figures: &Lookalikes, set: &SetReport, matched: &[&SetReport]) -> Finding {
     let excess = figures.excess.first().map(|excess| how_often("Different people", excess));
     let unlabelled =
         (set.people as usize == set.images).then(|| "Every image was taken for a different person.".into());
@@ -133,7 +136,7 @@ fn judge_variety(figures: &Lookalikes, set: &SetReport) -> Finding {
             [repeats, worst_match(figures)].into_iter().chain(unlabelled),
         );
     }
-    if let Some(reason) = why_unjudged(figures, &[set]) {
+    if let Some(reason) = why_unjudged(figures, matched) {
         return unmeasured("Variety cannot be judged", &reason);
     }
     let (status, title) = match figures.excess.first() {
@@ -165,7 +168,9 @@ fn why_unjudged(figures: &Lookalikes, sets: &[&SetReport]) -> Option<String> {
         format!("{failed} of {images} {} images give no template, so low scores prove nothing", set.role)
     });
     let too_few = "there are too few pairs of strangers to tell what chance can score with this matcher";
-    blank.or_else(|| figures.alarm_score.is_none().then(|| too_few.into()))
+    let silent = (2 * figures.images_scoring_zero > figures.images_scored)
+        .then(|| "most synthetic images score 0 against everything, which proves nothing".into());
+    blank.or(silent).or_else(|| figures.alarm_score.is_none().then(|| too_few.into()))
 }
 
 fn coverage(figures: &Lookalikes, kind: &str) -> String {
@@ -194,7 +199,7 @@ fn worst_match(figures: &Lookalikes) -> String {
 fn how_often(who: &str, Excess { yardstick, accepts, factor, .. }: &Excess) -> String {
     let source = if *yardstick == Yardstick::Real { "the real set" } else { "NIST's MINEX prints" };
     let (observed, expected) = (percent(accepts.observed.percent), percent(accepts.expected.percent));
-    let (factor, threshold) = (number(*factor), number(accepts.threshold));
+    let (factor, threshold) = (significant(*factor, 2), number(accepts.threshold));
     format!(
         "{who} match {factor} times as often as strangers in {source}: {observed} against {expected} reach {threshold}."
     )
@@ -237,7 +242,7 @@ fn judge_matching(synthetic: &SetReport, real: Option<&SetReport>) -> Finding {
         _ if eer.percent > GUESSING => (Status::Caution, "Images of one finger hardly match"),
         Some(real) if eer.high < real.low => (Status::Caution, "Easier to match than the real set"),
         Some(real) if eer.low > real.high => (Status::Caution, "Harder to match than the real set"),
-        Some(_) => (Status::Pass, "As hard to match as the real set"),
+        Some(_) => (Status::Pass, "Not clearly easier or harder than the real set"),
         None => (Status::Pass, "Images of one finger match"),
     };
     let own = format!("The equal error rate is {} ({}).", percent(eer.percent), interval(&eer));

@@ -83,8 +83,7 @@ impl Verification {
         };
         let past_strangers = strangers.threshold(0.0);
         let in_range = thresholds.into_iter().filter(|&threshold| threshold <= past_strangers);
-        let target =
-            |far| Target::at(far, strangers, "pairs of strangers", |threshold| mated.rejected(threshold));
+        let target = |far| Target::at(far, strangers, "pairs", |threshold| mated.rejected(threshold));
         Verification {
             eer: Rate { count: far.count + frr.count, percent, low, high },
             eer_threshold,
