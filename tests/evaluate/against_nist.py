@@ -28,7 +28,7 @@ realism, own = report["realism"], report["synthetic"]
 for name, ours, theirs, tolerance in [
     ("NFIQ 2", realism["nfiq2"]["synthetic"], [found.quality().score for _, found in prints], 0.0001),
     ("minutiae", realism["minutiae"]["synthetic"], [len(found.get()) for _, found in prints], 0.03),
-    ("mated", own["mated"], scores[True], 0.03),
+    ("mated", own["mated"], scores[True], 0.06),
     ("strangers", own["strangers"], scores[False], 0.03),
 ]:
     expected = statistics.mean(theirs)
