@@ -22,8 +22,9 @@ const LARGE_WORK_BYTES: u64 = 64 << 20;
 
 /// Enhance your own fingertip photo
 ///
-/// The body is a PNG, JPEG, BMP, TIFF or PGM file of at most 32 MiB. The finger is found, processed, and
-/// returned as dark ridges on white. The photo is not stored, and its metadata does not reach the result.
+/// The body is a PNG, JPEG, BMP, TIFF, PGM, WSQ or JPEG 2000 file of at most 32 MiB and 120 megapixels, or
+/// fewer if the server is set so. The finger is found, processed, and returned as dark ridges on white. The
+/// photo is not stored, and its metadata does not reach the result.
 #[utoipa::path(post, path = "/v1/enhance", operation_id = "enhance_photo", tag = "enhance",
     params(EnhanceParameters), responses(EnhancedResponse),
     request_body(content = inline(Binary), content_type = "application/octet-stream"))]
