@@ -12,6 +12,8 @@ use strum::EnumCount;
 
 /// What any request weighs, however small its pictures: about its connection's buffers.
 const LEAST_PIXELS: u64 = 100_000;
+/// Bulk requests share the workers however light they are, so more of them would only make each crawl.
+const MOST_BULK_REQUESTS: u64 = 32;
 
 /// A kind of request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumCount, strum::VariantArray, strum::IntoStaticStr)]
@@ -66,7 +68,8 @@ impl Admission {
         let (held, room) = (self.held[lane as usize].clone(), self.room());
         // No request fills a lane alone.
         let most = room / 2;
-        let pixels = pixels.max(LEAST_PIXELS).min(most);
+        let least = if lane == Lane::Bulk { room.div_ceil(MOST_BULK_REQUESTS) } else { 0 };
+        let pixels = pixels.max(least).max(LEAST_PIXELS).min(most);
         held.try_update(Relaxed, Relaxed, |held| (held < room).then_some(held + pixels)).or(Err(Busy))?;
         Ok(Pass { held, pixels, most })
     }
@@ -111,6 +114,11 @@ mod tests {
         let counts = [1, 3 * LEAST_PIXELS, u64::MAX].map(|pixels| fill(&admission, Lane::Bulk, pixels).len());
         assert_eq!(counts, [10, 4, 2]);
         assert_eq!(admission.held(Lane::Bulk), 0);
+    }
+
+    #[test]
+    fn however_much_room_there_is_only_a_few_bulk_requests_share_it() {
+        assert_eq!(fill(&Admission::new(100 * ROOM + 1), Lane::Bulk, 1).len() as u64, MOST_BULK_REQUESTS);
     }
 
     #[test]

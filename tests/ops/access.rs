@@ -34,7 +34,7 @@ fn a_key_guards_work_models_and_metrics_and_nothing_else() {
         assert_eq!(status, if route.ends_with("enhance") { 415 } else { 200 }, "{route}");
     }
     assert_eq!(server.ask("HEAD /v1/fingerprints/1", &[]).status, 401);
-    for path in ["/health/live", "/health/ready", "/openapi.json"] {
+    for path in ["/", "/docs", "/health/live", "/health/ready", "/openapi.json"] {
         server.get(path).ok();
     }
 }

@@ -40,7 +40,7 @@ fn a_full_lane_refuses_its_own_kind_alone_until_a_client_leaves() {
 
 #[test]
 fn a_request_weighs_the_pixels_that_it_has_in_hand() {
-    let server = Server::start("--workers 1");
+    let server = Server::start("--workers 1 --lane-megapixels 4");
     let weight = |query: &str| {
         wait_until("the lane is empty", || held(&server, "bulk") == 0.0);
         let _download = server.open(&format!("GET /v1/datasets/{query}"), "");
