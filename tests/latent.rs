@@ -104,7 +104,8 @@ fn what_a_latent_model_cannot_honour_is_an_error() {
         .batch("fingerprints", json!({"model": "bare", "impressions": 1, "first_impression": 0, "size": 8}));
     let options =
         &server.get("/v1/models").json()["models"].as_array().unwrap().last().unwrap()["options"].clone();
-    let expected = "clahe_clip clahe_tiles count enhance fingers format model model_version seed truncation";
+    let expected =
+        "clahe_clip clahe_tiles count enhance fingers format model model_version raw seed truncation";
     assert_eq!(options, &json!(expected.split(' ').collect::<Vec<_>>()));
 }
 

@@ -212,10 +212,13 @@ fn a_users_models_are_served_beside_the_shipped_ones() {
     let listed = server.get("/v1/models").ok().json();
     let column =
         |name| Value::from_iter(listed["models"].as_array().unwrap().iter().map(|model| model[name].clone()));
-    assert_eq!(column("name"), json!(["guided-print", "guided-photo", "dark", "same-weights", "retrained"]));
-    assert_eq!(column("default"), json!([true, true, false, false, false]));
+    assert_eq!(
+        column("name"),
+        json!(["guided-print", "guided-photo", "eadc-gan", "dark", "same-weights", "retrained"])
+    );
+    assert_eq!(column("default"), json!([true, true, false, false, false, false]));
     let versions = column("version");
-    assert!(versions[2] == versions[3] && versions[2] != versions[4], "the graph alone decides: {versions}");
+    assert!(versions[3] == versions[4] && versions[3] != versions[5], "the graph alone decides: {versions}");
     for (model, level) in [("dark", 51), ("retrained", 204)] {
         let image = server.get(&format!("/v1/fingerprints/1?model={model}")).ok().image();
         assert!(image.as_bytes().iter().all(|&found| found == level), "{model}");

@@ -18,8 +18,11 @@ use crate::onnx::int8::quantised;
 use crate::onnx::{Card, CardError, Generator, read_card};
 
 /// The first of each modality is its default.
-const SHIPPED: &[&[u8]] =
-    &[include_bytes!("../../models/guided-print.onnx"), include_bytes!("../../models/guided-photo.onnx")];
+const SHIPPED: &[&[u8]] = &[
+    include_bytes!("../../models/guided-print.onnx"),
+    include_bytes!("../../models/guided-photo.onnx"),
+    include_bytes!("../../models/eadc-gan.onnx"),
+];
 /// 48 bits of hash tell apart far more models than anyone will train.
 const VERSION_BYTES: usize = 6;
 /// Goes up whenever a change to `z`, or to the masks from pixels, changes what a latent model's seed gives.

@@ -93,7 +93,7 @@ mod tests {
 
     #[tokio::test(flavor = "multi_thread")]
     async fn large_photos_take_turns_and_small_ones_share() {
-        let uploads = Uploads::new(4, formats::MAX_PIXELS);
+        let uploads = Uploads::new(8, formats::MAX_PIXELS);
         let fits = async |header: &[u8]| {
             let bytes = uploads.need(header).await.unwrap().bytes;
             tokio::time::timeout(Duration::from_millis(20), uploads.work.take(bytes)).await.ok()
