@@ -78,18 +78,21 @@ fn draw(condition: Condition, shot: &Shot, fingertip: &Fingertip, modality: Moda
         (Condition::Rotation, Fingerphoto) => mostly_shared * shot.by_quality([3.5, 6.0, 9.0]),
         (Condition::Shift, Fingerprint) => own.abs() * shot.by_quality([0.8, 1.6, 2.4]),
         (Condition::Shift, Fingerphoto) => own.abs() * shot.by_quality([0.4, 0.8, 1.3]),
-        (Condition::Distortion, _) => (0.5 + 0.6 * own.abs()) * shot.by_quality([0.27, 0.39, 0.41]),
+        (Condition::Distortion, _) => (0.5 + 0.6 * own.abs()) * shot.by_quality([0.27, 0.33, 0.35]),
         (Condition::Moisture, _) => {
             // Poor captures are those of skin that is too dry or too wet, and seldom in between.
             let moisture = fingertip.person.moisture + 0.35 * mostly_shared;
-            moisture * shot.by_quality([0.45, 1.2, 0.45])
-                + moisture.signum() * shot.by_quality([0.0, 0.11, 0.7])
+            let (spread, least) = match modality {
+                Fingerprint => ([0.45, 1.05, 0.45], [0.0, 0.28, 0.69]),
+                Fingerphoto => ([0.45, 1.2, 0.45], [0.0, 0.11, 0.7]),
+            };
+            moisture * shot.by_quality(spread) + moisture.signum() * shot.by_quality(least)
         }
         (Condition::Blur, Fingerprint) => own * own * shot.by_quality([0.1, 0.3, 0.45]),
         (Condition::Blur, Fingerphoto) => {
             shot.by_quality([0.3, 0.5, 1.55]) + mostly_shared.abs() * shot.by_quality([0.25, 1.4, 0.95])
         }
-        (Condition::Roll, Fingerprint) => own * shot.by_quality([5.0, 10.0, 11.0]),
+        (Condition::Roll, Fingerprint) => own * shot.by_quality([5.0, 9.0, 10.0]),
         (Condition::Roll, Fingerphoto) => mostly_shared * shot.by_quality([10.0, 17.0, 23.0]),
     }
 }

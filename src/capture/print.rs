@@ -70,7 +70,7 @@ impl<'a> Contact<'a> {
     fn new(shape: &'a Shape, conditions: &Conditions, shot: &Shot, random: &mut Random) -> Contact<'a> {
         // A light touch makes a small patch, and a raised finger lands on its tip.
         let lightness = random.unit() * shot.by_quality([0.62, 0.72, 0.76]);
-        let pitch = random.around(0.0, shot.by_quality([1.0, 1.8, 1.9]));
+        let pitch = random.around(0.0, shot.by_quality([1.0, 1.5, 1.7]));
         let roll = conditions[&Condition::Roll].to_radians();
         let top = shape.length - 0.6 - 2.2 * lightness + pitch.min(0.0) + 0.25 * pitch.max(0.0);
         let bottom = (-1.0 + 3.5 * lightness + 1.5 * pitch).clamp(-3.0, 0.45 * shape.length);
