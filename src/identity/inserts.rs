@@ -5,7 +5,7 @@
 //! MINEX's minutiae within 25 pixels of each other, 42% do.
 
 use super::{Field, Sheet};
-use crate::imaging::{Point, Random, smoothstep};
+use crate::imaging::{Point, RUN, Random, Run, simd, smoothstep};
 
 /// The pairs in a square centimetre where ridges bend most, on the plainest and on the busiest finger.
 const DENSITY: (f32, f32) = (8.5, 19.5);
@@ -39,23 +39,51 @@ pub fn scatter(ridges: &mut Sheet, field: &Field, period: f32, random: &mut Rand
 
 /// Winds the wave's phase once round `middle + half`, and once the other way round `middle - half`.
 fn insert(ridges: &mut Sheet, field: &Field, middle: Point, half: Point, period: f32) {
-    /// Half, and a tenth more for what interpolation takes from so coarse a wave.
-    const GAIN: f32 = 0.55;
-    let (normal, reach) = (field.normal(middle).halved(), half.length() + ROOM);
-    let turned = |(x, y)| {
-        let point = ridges.point(x, y);
-        let offset = point - middle;
-        let fading = smoothstep(half.length(), reach, offset.length());
-        (fading < 1.0).then(|| {
-            let winding = (offset + half).unturned(offset - half).unit();
+    let pair = Pair { middle, half, normal: field.normal(middle).halved(), period };
+    let reach = half.length() + ROOM;
+    let is_near = |&(x, y): &(usize, usize)| (ridges.point(x, y) - middle).length() < reach;
+    let pixels: Vec<_> = ridges.pixels_near(middle, reach).filter(is_near).collect();
+    let runs: Vec<Run> = pixels.chunks(RUN).map(|pixels| wound(ridges, field, &pair, pixels)).collect();
+    pixels.into_iter().zip(runs.as_flattened()).for_each(|(pixel, &value)| ridges.plane[pixel] = value);
+}
+
+/// Two minutiae to be.
+struct Pair {
+    middle: Point,
+    /// From the middle to one of them.
+    half: Point,
+    /// The way in which the wave's phase is taken to rise.
+    normal: Point,
+    period: f32,
+}
+
+simd! {
+    /// The wave at up to a run of pixels, once the pair is in it.
+    fn wound(ridges: &Sheet, field: &Field, pair: &Pair, pixels: &[(usize, usize)]) -> Run {
+        /// Half, and a tenth more for what interpolation takes from so coarse a wave.
+        const GAIN: f32 = 0.55;
+        let (mut xs, mut ys, mut wave) = ([0.0; RUN], [0.0; RUN], [0.0; RUN]);
+        for (lane, &(x, y)) in pixels.iter().enumerate() {
+            Point { x: xs[lane], y: ys[lane] } = ridges.point(x, y);
+            wave[lane] = ridges.plane[(x, y)];
+        }
+        // The wave a quarter of a period on is the sine to its cosine.
+        let normals = (field.cosine.at_run(&xs, &ys), field.sine.at_run(&xs, &ys));
+        let (mut ahead, mut behind) = ((xs, ys), (xs, ys));
+        for lane in 0..RUN {
+            let (point, across) = (Point::new(xs[lane], ys[lane]), Point::new(normals.0[lane], normals.1[lane]).halved());
+            let quarter = across * (pair.period / 4.0).copysign(across.dot(pair.normal));
+            Point { x: ahead.0[lane], y: ahead.1[lane] } = point + quarter;
+            Point { x: behind.0[lane], y: behind.1[lane] } = point - quarter;
+        }
+        let (ahead, behind) = (ridges.at_run(&ahead.0, &ahead.1), ridges.at_run(&behind.0, &behind.1));
+        for lane in 0..RUN {
+            let offset = Point::new(xs[lane], ys[lane]) - pair.middle;
+            let fading = smoothstep(pair.half.length(), pair.half.length() + ROOM, offset.length());
+            let winding = (offset + pair.half).unturned(offset - pair.half).unit();
             let turn = (winding + (Point::new(1.0, 0.0) - winding) * fading).unit();
-            // The wave a quarter of a period on is the sine to its cosine.
-            let across = field.normal(point).halved();
-            let quarter = across * (across.dot(normal).signum() * period / 4.0);
-            let sine = GAIN * (ridges.at(point + quarter) - ridges.at(point - quarter));
-            ((x, y), turn.dot(Point::new(ridges.plane[(x, y)], sine)))
-        })
-    };
-    let changes: Vec<_> = ridges.pixels_near(middle, reach).filter_map(turned).collect();
-    changes.into_iter().for_each(|(pixel, value)| ridges.plane[pixel] = value);
+            wave[lane] = turn.dot(Point::new(wave[lane], GAIN * (ahead[lane] - behind[lane])));
+        }
+        wave
+    }
 }
