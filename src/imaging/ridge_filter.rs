@@ -87,17 +87,13 @@ impl RidgeFilter {
 /// pixel, times the pixel's `freedom`.
 pub fn comb(mut normal: (Plane, Plane), freedom: &Plane, rounds: usize) -> (Plane, Plane) {
     const STEP: f32 = 0.25;
-    let mut change = normal.clone();
+    let (mut change, steps) = (normal.clone(), freedom.map(|freedom| STEP * freedom));
     for _ in 0..rounds {
         normalise(normal.0.values_mut(), normal.1.values_mut());
         second_difference(&normal.0, &normal, 0.0, &mut change.0);
         second_difference(&normal.1, &normal, 0.0, &mut change.1);
-        let moved = |part: &Plane, change| {
-            part.zip(&freedom.zip(change, |freedom, change| STEP * freedom * change), |value, step| {
-                value + step
-            })
-        };
-        normal = (moved(&normal.0, &change.0), moved(&normal.1, &change.1));
+        advance(&mut normal.0, &change.0, &steps);
+        advance(&mut normal.1, &change.1, &steps);
     }
     normal
 }
@@ -116,6 +112,14 @@ simd! {
     fn normalise(xs: &mut [f32], ys: &mut [f32]) {
         for (x, y) in xs.iter_mut().zip(ys) {
             Point { x: *x, y: *y } = Point::new(*x, *y).unit();
+        }
+    }
+}
+
+simd! {
+    fn advance(plane: &mut Plane, change: &Plane, steps: &Plane) {
+        for ((value, change), step) in plane.values_mut().iter_mut().zip(change.values()).zip(steps.values()) {
+            *value += step * change;
         }
     }
 }
