@@ -5,6 +5,8 @@ use std::num::NonZeroUsize;
 
 const M_TRIM_THRESHOLD: c_int = -1;
 const M_MMAP_THRESHOLD: c_int = -3;
+#[cfg(feature = "train")]
+const M_MMAP_MAX: c_int = -4;
 const M_ARENA_MAX: c_int = -8;
 
 /// For making samples. Each allocates and frees planes of a megabyte or so. By default glibc hands them
@@ -19,6 +21,14 @@ pub fn keep_freed_planes(workers: NonZeroUsize) {
     mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BLOCK_BYTES);
     // Each arena keeps that much, and by default every thread that ever handles an upload gets its own.
     mallopt(M_ARENA_MAX, workers.get().div_ceil(2).try_into().unwrap_or(c_int::MAX));
+}
+
+/// For training. Every step frees tensors that the next one needs again, and faulting them back in takes a
+/// tenth of a StyleGAN's time.
+#[cfg(feature = "train")]
+pub fn keep_freed_tensors() {
+    mallopt(M_TRIM_THRESHOLD, c_int::MAX);
+    mallopt(M_MMAP_MAX, 0);
 }
 
 /// For reading a large set. The few bytes that are kept of each image would otherwise land between freed

@@ -24,7 +24,7 @@ use crate::dataset::ImageSet;
 use crate::evaluate::fid::FeatureNetwork;
 use crate::imaging::Random;
 use crate::onnx::{Card, Storage};
-use crate::runtime::{Device, Runtime};
+use crate::runtime::{Device, Runtime, allocator};
 
 /// The steps that one line of figures covers, at most.
 const FIGURES_EVERY: u64 = 100;
@@ -161,6 +161,7 @@ fn train(
     scorer: Option<Scorer>,
 ) -> Result<Checkpoint, TrainError> {
     let Recipe { steps, seed, .. } = header.recipe;
+    allocator::keep_freed_tensors();
     let mut progress = Progress::new("step", header.step, steps);
     loop {
         header.card.figures.insert("training_steps".into(), header.step as f64);

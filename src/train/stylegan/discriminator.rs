@@ -114,8 +114,10 @@ impl Discriminator {
         };
         let mut features = rectified(&layers.colours, pictures, 1, 1.0);
         for Block { size, same, halving, skip } in &layers.blocks {
-            // Each of the two paths brings half of the variance.
-            let shortcut = skip.linear(ops, &blur.down(ops, &features, 2, *size), 1, FRAC_1_SQRT_2);
+            // Each of the two paths brings half of the variance. The layers take the strides, because a
+            // CPU is very slow at the gradient of a strided blur.
+            let blurred = blur.down(ops, &features, 1, Resizing { to: size.from - 1, ..*size });
+            let shortcut = skip.linear(ops, &blurred, 2, FRAC_1_SQRT_2);
             let blurred = blur.down(
                 ops,
                 &rectified(same, &features, 1, 1.0),
