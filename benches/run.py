@@ -131,7 +131,9 @@ def training(work: Path) -> Iterator[Row]:
         ("eadc-gan", "prints", plain_pytorch.eadc_gan, 64, 10),
         ("stylegan2-ada", "photos", plain_pytorch.stylegan2, 16, 16),
     ]:
-        options = f"--device cpu --threads 1 --fid-images 0 --steps {2 * steps} --save-every {steps}"
+        # The peer has neither classes nor augmentation.
+        plain = "--conditional false --ada-target 1" if preset == "stylegan2-ada" else ""
+        options = f"{plain} --device cpu --threads 1 --fid-images 0 --steps {2 * steps} --save-every {steps}"
         run(work, f"ridgesmith-train fit {preset} --data {data}/raw --out {preset} {options}")
         warm = json.loads((work / preset / "figures.jsonl").read_text().splitlines()[-1])
         peer = plain_pytorch.steps_per_second(make(batch), steps)
