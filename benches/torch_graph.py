@@ -40,6 +40,9 @@ OPERATORS: dict[str, Callable[..., Tensor]] = {
     "Clip": lambda x, low, high: x.clamp(low.item(), high.item()),
     "Concat": lambda *parts, axis: torch.cat(parts, axis),
     "Conv": conv,
+    "ConvTranspose": lambda x, weights, strides, pads, group: F.conv_transpose2d(
+        x.contiguous(memory_format=torch.channels_last), weights, None, strides, pads[:2], groups=group
+    ),
     "DepthToSpace": lambda x, blocksize, mode: F.pixel_shuffle(x, blocksize),
     "Identity": lambda x: x,
     "LeakyRelu": lambda x, alpha: F.leaky_relu(x, alpha),

@@ -12,10 +12,12 @@ use crate::types::Ppi;
 
 /// The centres of `count` x `count` samples over a picture `side` pixels wide, in reading order, in
 /// millimetres from its middle.
-pub fn grid(side: usize, count: usize) -> impl Iterator<Item = Point> + Clone {
+pub fn grid(side: usize, count: usize) -> Vec<Point> {
     let pitch = Ppi::STANDARD.pixel_mm() * side as f32 / count as f32;
-    let offset = move |index: usize| (index as f32 + 0.5 - count as f32 / 2.0) * pitch;
-    (0..count).flat_map(move |y| (0..count).map(move |x| Point::new(offset(x), -offset(y))))
+    let offsets = Vec::from_iter((0..count).map(|index| (index as f32 + 0.5 - count as f32 / 2.0) * pitch));
+    let mut points = Vec::with_capacity(count * count);
+    offsets.iter().for_each(|&y| points.extend(offsets.iter().map(|&x| Point::new(x, -y))));
+    points
 }
 
 /// Where the finger lies in the picture.
@@ -78,7 +80,7 @@ simd! {
         let (width, side) = (cells.len().isqrt(), cells.len().isqrt() * CELL);
         let parts: [fn(&Glimpse) -> f32; 4] =
             [|cell| cell.skin.x, |cell| cell.skin.y, |cell| cell.contrast, |cell| cell.crease_depth];
-        let fields = parts.map(|part| Enlarged::new(&Plane::new(width, cells.iter().map(part).collect()), CELL));
+        let fields = parts.map(|part| Enlarged::new(&Plane::new(width, cells.iter().map(part).collect()), side, side));
         let (mut ridges, mut marks) = (Plane::filled(side, side, 0.0), Plane::filled(side, side, 0.0));
         for y in 0..side {
             let runs = ridges.row_mut(y).as_chunks_mut::<RUN>().0.iter_mut().zip(marks.row_mut(y).as_chunks_mut::<RUN>().0);
@@ -104,13 +106,7 @@ simd! {
 
 /// The mask, `side` pixels wide, of where a field of cells is positive.
 pub fn mask(inside: &Plane, side: u32) -> GrayImage {
-    let (side, cells) = (side as usize, inside.width());
-    let field = if side.is_multiple_of(cells) {
-        inside.enlarge(side / cells)
-    } else {
-        let cell = |pixel: usize| (pixel as f32 + 0.5) * cells as f32 / side as f32 - 0.5;
-        Plane::from_fn(side, side, |x, y| inside.sample(cell(x), cell(y)))
-    };
+    let field = Enlarged::new(inside, side as usize, side as usize).whole();
     let bytes = field.values().iter().map(|&value| if value > 0.0 { 255 } else { 0 }).collect();
-    GrayImage::from_raw(side as u32, side as u32, bytes).expect("a square of bytes")
+    GrayImage::from_raw(side, side, bytes).expect("a square of bytes")
 }

@@ -3,6 +3,7 @@
 //! Both kinds of capture work out, for each cell of the picture, which skin it shows and how strongly.
 //! Only the ridges and creases are then looked up pixel by pixel.
 
+mod card;
 mod conditions;
 mod frame;
 pub mod photo;
@@ -20,7 +21,7 @@ use crate::types::{Quality, SkinTone, Truth};
 
 /// Rises whenever identity or capture code changes what a seed gives. It is part of every guided
 /// model's version.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 /// The side of a fingerphoto, in pixels at 500 ppi.
 pub const PHOTO_SIDE: usize = 512;

@@ -2,17 +2,16 @@
 
 use std::f32::consts::TAU;
 
+use super::card::Card;
 use super::frame::{self, Glimpse, Placement};
 use super::{Capture, Condition, Conditions, Shot, conditions, truth};
 use crate::guide::{CELL, Guide};
 use crate::identity::{Fingertip, Shape};
-use crate::imaging::{Clouds, Plane, Point, Random, mix, smoothstep};
+use crate::imaging::{Clouds, Plane, Point, Random, mix, simd, smoothstep};
 use crate::types::{Modality, PrintSize};
 
 /// The depth of mark that takes typical ink back to paper: ink is about twice the ridges' amplitude.
 const MARK_PER_INK: f32 = 2.0;
-/// The grain of blank paper, and the trace of ink on it.
-const PAPER: (f32, f32) = (0.04, 0.008);
 
 /// Presses a finger on a platen. The guide is `size.rendered_side()` pixels wide.
 pub fn print(fingertip: &Fingertip, shot: &Shot, size: PrintSize) -> Capture {
@@ -24,26 +23,31 @@ pub fn print(fingertip: &Fingertip, shot: &Shot, size: PrintSize) -> Capture {
 
     let side = size.rendered_side();
     let cells = side / CELL;
-    let (mut glimpses, mut inks, mut inside) = (Vec::new(), Vec::new(), Vec::new());
-    for point in frame::grid(side, cells) {
-        let platen = placement.upright(point);
-        let skin = contact.centre + platen + drag.at(platen);
-        let depth = contact.depth(contact.centre + platen);
-        let ink = film.ink(skin, depth);
-        glimpses.push(Glimpse { skin, contrast: ink.contrast, crease_depth: MARK_PER_INK * ink.tone });
-        inks.push(ink);
-        inside.push(depth);
-    }
+    let points = frame::grid(side, cells);
+    let platen: Vec<Point> = points.iter().map(|&point| placement.upright(point)).collect();
+    let pressed: Vec<Point> = platen.iter().map(|&point| contact.centre + point).collect();
+    let (skin, inside) = (dragged(&drag, &platen, &pressed), depths(&contact, &pressed));
+    let inks = inks(&film, &skin, &inside);
+    let glimpse = |(&skin, ink): (&Point, &Ink)| Glimpse {
+        skin,
+        contrast: ink.contrast,
+        crease_depth: MARK_PER_INK * ink.tone,
+    };
+    let glimpses: Vec<Glimpse> = skin.iter().zip(&inks).map(glimpse).collect();
 
-    let (ridges, marks) = frame::look_up(fingertip, &glimpses, 1.0);
+    let (mut ridges, mut marks) = frame::look_up(fingertip, &glimpses, 1.0);
     let plane = |part: fn(&Ink) -> f32| Plane::new(cells, inks.iter().map(part).collect());
+    let (card, mut tone, mut grain) =
+        (Card::new(fingertip, shot), plane(|ink| ink.tone), plane(|ink| ink.grain));
+    card.underlay(&points, &mut tone, &mut grain);
+    card.dust(&mut ridges, &mut marks, |cell| glimpses[cell].crease_depth);
     // As smooth as extracted planes are: the renderer sharpens those, and would give sharp ones a dark rim.
     let guide = Guide {
         ridges,
         marks,
-        tone: vec![plane(|ink| ink.tone + PAPER.1).blur(1.35)],
+        tone: vec![tone.blur(1.35)],
         contrast: plane(|ink| ink.contrast),
-        grain: plane(|ink| ink.grain + PAPER.0).blur(1.3),
+        grain: grain.blur(1.3),
     };
     let mask = frame::mask(&Plane::new(cells, inside), size.side());
     let truth = shot.truth.then(|| truth::locate(fingertip, &glimpses, &mask));
@@ -87,7 +91,8 @@ impl<'a> Contact<'a> {
     }
 
     /// Roughly how far inside the patch a point is, in millimetres. It is negative outside.
-    fn depth(&self, point: Point) -> f32 {
+    #[inline(always)]
+    fn depth(&self, point: Point, [broad, fine]: [f32; 2]) -> f32 {
         // The pad is flattest in its middle, and falls away towards the joint.
         let half_width =
             self.spread * self.shape.girth(point.y) * (1.0 - self.waist * smoothstep(10.0, 1.0, point.y));
@@ -97,11 +102,18 @@ impl<'a> Contact<'a> {
         let along = if rise > 0.0 { along } else { along * (0.15 + 0.85 * along.min(1.0) * along.min(1.0)) };
         let across = (point.x - self.belly.x - self.shape.axis(point.y)) / half_width;
         let depth = (1.0 - self.shape.reach(Point::new(across, along))) * half_width;
-        if depth < -2.0 {
-            return depth;
-        }
         let clear_of_crease = 1.3 * (point.y.abs() - 0.45);
-        depth.min(clear_of_crease) + 0.17 * self.unevenness[0].at(point) + 0.1 * self.unevenness[1].at(point)
+        if depth < -2.0 { depth } else { depth.min(clear_of_crease) + 0.17 * broad + 0.1 * fine }
+    }
+}
+
+simd! {
+    fn depths(contact: &Contact, points: &[Point]) -> Vec<f32> {
+        let [mut depths, fine] = contact.unevenness.each_ref().map(|clouds| clouds.over(points));
+        for ((depth, &point), &fine) in depths.iter_mut().zip(points).zip(&fine) {
+            *depth = contact.depth(point, [*depth, fine]);
+        }
+        depths
     }
 }
 
@@ -132,12 +144,24 @@ impl Drag {
         }
     }
 
-    fn at(&self, point: Point) -> Point {
+    #[inline(always)]
+    fn at(&self, point: Point, ripple: Point) -> Point {
         let offset = point - self.anchor;
         let slipping = smoothstep(1.5, 10.0, offset.length());
         let moved = self.slide + Point::new(-offset.y, offset.x) * self.twist;
         let stretched = Point::new(point.x * self.stretch.x, point.y * self.stretch.y);
-        moved * slipping + stretched + self.ripples.drift(point) * self.ripple
+        moved * slipping + stretched + ripple * self.ripple
+    }
+}
+
+simd! {
+    /// The skin that comes to lie on these points of the platen, where it would have been `pressed` without drag.
+    fn dragged(drag: &Drag, platen: &[Point], pressed: &[Point]) -> Vec<Point> {
+        let ([xs, ys], mut skin) = (drag.ripples.drift_over(platen), pressed.to_vec());
+        for (((skin, &point), &x), &y) in skin.iter_mut().zip(platen).zip(&xs).zip(&ys) {
+            *skin = *skin + drag.at(point, Point::new(x, y));
+        }
+        skin
     }
 }
 
@@ -158,7 +182,7 @@ struct Film {
 }
 
 /// A cell's coarse channels, in the guide's units.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Ink {
     tone: f32,
     contrast: f32,
@@ -181,22 +205,17 @@ impl Film {
 
     /// The curves are set by eye against the guides of MINEX prints. At the outline grain outlasts contrast,
     /// and contrast outlasts tone, which the renderer draws as dark, broken ridge ends on clean paper.
-    fn ink(&self, skin: Point, depth: f32) -> Ink {
+    #[inline(always)]
+    fn ink(&self, skin: Point, depth: f32, [patch, fleck, thickness]: [f32; 3]) -> Ink {
         const OVERHANG: f32 = -0.5;
-        if depth < OVERHANG {
-            return Ink::default();
-        }
-        let patch = self.patches[0].at(skin);
         // The outline is crisp where the film is thick, and frays where it is thin.
         let touch = smoothstep(OVERHANG, self.fade * (1.0 - 0.45 * patch).max(0.3), depth);
         // Ink is squeezed into the valleys only where the finger presses, well inside the outline.
         let squeeze = mix(0.68, 1.0, smoothstep(0.0, 3.0, depth));
         let joint = smoothstep(6.0, 1.0, skin.y);
-        let wetness =
-            self.moisture + 0.05 - 0.15 * joint + self.patchiness * (patch + 0.5 * self.patches[1].at(skin));
+        let wetness = self.moisture + 0.05 - 0.15 * joint + self.patchiness * (patch + 0.5 * fleck);
         let (dry, wet) =
             (smoothstep(0.1, -1.3, wetness), smoothstep(0.0, 1.3, wetness) * smoothstep(-0.5, 2.5, depth));
-        let thickness = self.thickness.at(skin);
         let ink = touch * self.density;
         Ink {
             tone: 0.88
@@ -218,5 +237,16 @@ impl Film {
                 * (1.0 - 0.5 * dry)
                 * mix(0.6, 1.0, self.sharpness),
         }
+    }
+}
+
+simd! {
+    fn inks(film: &Film, skin: &[Point], depths: &[f32]) -> Vec<Ink> {
+        let [patches, flecks, thickness] = [&film.patches[0], &film.patches[1], &film.thickness].map(|clouds| clouds.over(skin));
+        let (mut inks, clouds) = (vec![Ink::default(); skin.len()], patches.iter().zip(&flecks).zip(&thickness));
+        for (((ink, &skin), &depth), ((&patch, &fleck), &thickness)) in inks.iter_mut().zip(skin).zip(depths).zip(clouds) {
+            *ink = film.ink(skin, depth, [patch, fleck, thickness]);
+        }
+        inks
     }
 }

@@ -156,7 +156,7 @@ impl ImageSet {
             let cause = "it is saved as UTF-16, or \"Unicode text\"; save it as UTF-8".into();
             return Err(DatasetError::Labels { name: name.into(), cause });
         }
-        Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+        Ok(String::from_utf8_lossy(crate::formats::unmarked(&bytes)).into())
     }
 
     /// The contents of a file that is among the [`names`](Self::names).

@@ -4,8 +4,8 @@
 //! file that exists is whole and up to date, and runs that are killed or that overlap need no locks.
 
 use std::fmt::Debug;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::EvaluateError;
+use crate::formats::write_whole;
 
 const CACHE: &str = "evaluate-cache";
 /// Counts the changes to what cached files hold, within one release.
@@ -90,13 +91,7 @@ impl Store {
         let path = self.folder.join(name);
         let write = || {
             fs::create_dir_all(path.parent().expect("it is inside the folder"))?;
-            // Unlike tempfile's own, a file made here has the user's usual permissions.
-            let unfinished =
-                tempfile::Builder::new().make_in(self.folder.join(CACHE), |path| File::create_new(path))?;
-            let mut file = BufWriter::new(unfinished);
-            fill(&mut file)?;
-            file.into_inner()?.persist(&path)?;
-            Ok(())
+            write_whole(&path, &self.folder.join(CACHE), fill)
         };
         write().map_err(|cause| EvaluateError::Write { path, cause })
     }

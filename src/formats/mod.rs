@@ -1,6 +1,7 @@
 //! Files as users send and receive them: images, biometric records, minutiae and zips.
 
 mod decode;
+mod files;
 mod finger_image;
 mod jp2;
 mod jpeg;
@@ -17,6 +18,7 @@ mod zip_stream;
 use image::DynamicImage;
 
 pub use decode::{MAX_PIXELS, Opened, decode, open};
+pub use files::{unmarked, write_whole};
 pub use template::Template;
 pub use transaction::merge_transactions;
 pub use zip_stream::{ZipStream, spool};

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::validate::use_clahe;
 use super::{List, OptionError, Options, Recipe, Request, Variant};
+use crate::formats::unmarked;
 use crate::types::Modality;
 
 /// The version of a dataset's layout. 2 added `pairs.csv` and `SHA256SUMS`.
@@ -43,8 +44,7 @@ impl Record {
         if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
             return Err(RecordError::Utf16);
         }
-        let fields: Map<_, _> =
-            serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+        let fields: Map<_, _> = serde_json::from_slice(unmarked(bytes))?;
         match fields.get(FORMAT) {
             Some(format) if format.as_u64().is_none_or(|format| format > DATASET_FORMAT) => {
                 Err(RecordError::Newer(format.clone()))

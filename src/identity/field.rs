@@ -31,13 +31,14 @@ impl Field {
         let flow = Flow::new(pattern, finger.hand(), shape, random);
         let grid = ridges::grid(shape, person.ridge_period(finger));
         let plane = |values| Plane::new(grid.plane.width(), values);
-        let normals = grid.points().map(|point| flow.normal(point));
+        let points = grid.points();
+        let normals = points.iter().map(|&point| flow.normal(point));
         let (cosine, sine) = normals.map(|normal| (normal.x, normal.y)).unzip();
-        let freedom = plane(grid.points().map(|point| flow.freedom(point)).collect());
+        let freedom = plane(points.iter().map(|&point| flow.freedom(point)).collect());
         let (mut cosine, mut sine) = comb((plane(cosine), plane(sine)), &freedom, COMBING);
-        let ripples = Clouds::new(random, RIPPLE_SIZE);
-        for ((x, y), point) in cosine.values_mut().iter_mut().zip(sine.values_mut()).zip(grid.points()) {
-            Point { x: *x, y: *y } = Point::new(*x, *y).turned(Point::new(1.0, RIPPLE * ripples.at(point)));
+        let ripples = Clouds::new(random, RIPPLE_SIZE).over(&points);
+        for ((x, y), ripple) in cosine.values_mut().iter_mut().zip(sine.values_mut()).zip(ripples) {
+            Point { x: *x, y: *y } = Point::new(*x, *y).turned(Point::new(1.0, RIPPLE * ripple));
         }
         Field { cosine: grid.with(cosine), sine: grid.with(sine) }
     }

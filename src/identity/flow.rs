@@ -105,8 +105,11 @@ impl Flow {
         let local = Point::new(offset.x * self.scale.x, offset.y * self.scale.y);
         let mut normal = self.frame.normal(local).doubled();
         if let Some(figure) = &self.figure {
-            let (own, hold) = figure.normal_and_hold(local);
-            normal = normal + (own.doubled() - normal) * hold;
+            let straight = figure.straighten(local);
+            let hold = figure.hold(straight);
+            if hold > 0.0 {
+                normal = normal + (figure.normal(local, straight).doubled() - normal) * hold;
+            }
         }
         normal.y *= self.scale.x.signum();
         // The crease pulls its neighbours straight.
@@ -203,20 +206,21 @@ impl Figure {
         }
     }
 
-    /// The direction across the figure's curves, and its share of the skin there, from 0 to 1.
-    fn normal_and_hold(&self, point: Point) -> (Point, f32) {
+    /// The direction across the figure's curves, at a point that [straightens](Self::straighten) to `straight`.
+    fn normal(&self, point: Point, straight: Point) -> Point {
         const STEP: f32 = 0.02;
-        let straight = self.straighten(point);
-        let from_spine = |length: f32| Point::new(straight.x, straight.y - straight.y.clamp(-length, 0.0));
-        let across = from_spine(self.closed_after.unwrap_or(f32::INFINITY));
+        let across = from_spine(straight, self.closed_after.unwrap_or(f32::INFINITY));
         // A normal is carried back through the straightening by its transposed Jacobian.
         let slope = |step: Point| across.dot(self.straighten(point + step) - straight);
-        let normal = Point::new(slope(Point::new(STEP, 0.0)), slope(Point::new(0.0, STEP))) * (1.0 / STEP);
+        Point::new(slope(Point::new(STEP, 0.0)), slope(Point::new(0.0, STEP))) * (1.0 / STEP)
+    }
 
-        let outward = from_spine(self.depth);
+    /// The figure's share of the skin at a straightened point, from 0 to 1.
+    fn hold(&self, straight: Point) -> f32 {
+        let outward = from_spine(straight, self.depth);
         let radius = mix(self.radii.0, self.radii.1, smoothstep(-1.0, 1.0, outward.unit().x));
         let blend = 0.9 + 0.4 * radius;
-        (normal, smoothstep(radius + blend, (radius - blend).max(-0.3), outward.length()))
+        smoothstep(radius + blend, (radius - blend).max(-0.3), outward.length())
     }
 
     /// Maps a point to where it would be if the spine ran straight down from the origin.
@@ -233,4 +237,9 @@ impl Figure {
         }
         Point::new(upright.x, upright.y / self.elongation - half)
     }
+}
+
+/// The way to a straightened point from the nearest point of a spine of that length.
+fn from_spine(straight: Point, length: f32) -> Point {
+    Point::new(straight.x, straight.y - straight.y.clamp(-length, 0.0))
 }

@@ -41,8 +41,7 @@ pub fn scatter(ridges: &mut Sheet, field: &Field, period: f32, random: &mut Rand
 fn insert(ridges: &mut Sheet, field: &Field, middle: Point, half: Point, period: f32) {
     let pair = Pair { middle, half, normal: field.normal(middle).halved(), period };
     let reach = half.length() + ROOM;
-    let is_near = |&(x, y): &(usize, usize)| (ridges.point(x, y) - middle).length() < reach;
-    let pixels: Vec<_> = ridges.pixels_near(middle, reach).filter(is_near).collect();
+    let pixels = ridges.pixels_within(middle, reach);
     let runs: Vec<Run> = pixels.chunks(RUN).map(|pixels| wound(ridges, field, &pair, pixels)).collect();
     pixels.into_iter().zip(runs.as_flattened()).for_each(|(pixel, &value)| ridges.plane[pixel] = value);
 }

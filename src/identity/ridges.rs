@@ -33,13 +33,13 @@ pub fn grow(field: &Field, shape: &Shape, period: f32, random: &mut Random) -> S
     let (width, height) = (fields.plane.width(), fields.plane.height());
     let points = fields.points();
 
-    let unevenness = Clouds::new(random, 2.5);
-    let stretch_at = |point: Point| {
+    let unevenness = Clouds::new(random, 2.5).over(&points);
+    let stretch_at = |(point, unevenness): (&Point, f32)| {
         let along = point.y / shape.length;
         let widening = WIDENING.0 * smoothstep(0.4, 0.08, along) + WIDENING.1 * smoothstep(0.65, 0.95, along);
-        1.0 + widening + PERIOD_UNEVENNESS * unevenness.at(point)
+        1.0 + widening + PERIOD_UNEVENNESS * unevenness
     };
-    let stretch = Plane::new(width, points.map(stretch_at).collect());
+    let stretch = Plane::new(width, points.iter().zip(unevenness).map(stretch_at).collect());
     let normal = (&field.cosine.plane, &field.sine.plane);
     let filter = RidgeFilter::new(normal, GRID_PERIOD, &stretch, FIELD_FACTOR);
 

@@ -48,28 +48,28 @@ impl Shape {
     }
 
     /// The x of the finger's axis at a height.
-    #[inline]
+    #[inline(always)]
     pub fn axis(&self, y: f32) -> f32 {
         let along = y.max(0.0) / self.length;
         self.bend * along * along
     }
 
     /// Half the width at a height, before the end is rounded off.
-    #[inline]
+    #[inline(always)]
     pub fn girth(&self, y: f32) -> f32 {
         let waist = 0.03 * bell(y / 1.3) + 0.03 * bell(y / 4.0);
         self.half_width * (1.04 - waist - self.narrowing * smoothstep(0.2, 1.1, y / self.length))
     }
 
     /// A point in units of the outline: x across, y into the rounded end, and 0 below it.
-    #[inline]
+    #[inline(always)]
     pub fn relative(&self, point: Point) -> Point {
         let across = (point.x - self.axis(point.y)) / self.girth(point.y);
         Point::new(across, (point.y - self.shoulder()).max(0.0) / self.dome)
     }
 
     /// How far out a [relative](Self::relative) point is: 0 on the axis, 1 on the outline.
-    #[inline]
+    #[inline(always)]
     pub fn reach(&self, relative: Point) -> f32 {
         let (across, along) = (relative.x * relative.x, relative.y * relative.y);
         let corner = across * along / (across + along + 1e-6);

@@ -43,8 +43,12 @@ impl Sheet {
     }
 
     /// The skin points of all pixels, in reading order.
-    pub fn points(&self) -> impl Iterator<Item = Point> + Clone {
-        (0..self.plane.height()).flat_map(move |y| (0..self.plane.width()).map(move |x| self.point(x, y)))
+    pub fn points(&self) -> Vec<Point> {
+        let mut points = Vec::with_capacity(self.plane.values().len());
+        for y in 0..self.plane.height() {
+            points.extend((0..self.plane.width()).map(|x| self.point(x, y)));
+        }
+        points
     }
 
     /// The column and row at which a skin point lies.
@@ -58,21 +62,31 @@ impl Sheet {
         1.0 / self.density
     }
 
-    /// The pixels of the square that reaches `reach` millimetres to each side of a skin point.
-    pub fn pixels_near(&self, centre: Point, reach: f32) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let ((column, row), reach) = (self.pixel(centre), reach * self.density);
-        let columns = span(column, reach, self.plane.width());
-        span(row, reach, self.plane.height()).flat_map(move |y| columns.clone().map(move |x| (x, y)))
+    /// The pixels within `reach` millimetres of a skin point.
+    pub fn pixels_within(&self, centre: Point, reach: f32) -> Vec<(usize, usize)> {
+        let ((column, row), radius) = (self.pixel(centre), reach * self.density);
+        let mut pixels = Vec::with_capacity((4.0 * radius * radius) as usize);
+        for y in span(row, radius, self.plane.height()) {
+            let half_chord = (radius * radius - (y as f32 - row) * (y as f32 - row)).max(0.0).sqrt();
+            pixels.extend(span(column, half_chord, self.plane.width()).map(|x| (x, y)));
+        }
+        pixels
     }
 
-    /// Raises the values to at least a bell of that `height`, and a deviation of `width` millimetres.
+    /// Raises the values to at least a bell of that `height`, and a deviation of `width` millimetres. It
+    /// may be up to a [`RUN`] of pixels across.
     pub fn dent(&mut self, centre: Point, width: f32, height: f32) {
         let ((column, row), sigma) = (self.pixel(centre), width * self.density);
+        let (columns, mut section) = (span(column, 2.5 * sigma, self.plane.width()), [0.0; RUN]);
+        for (share, x) in section.iter_mut().zip(columns.clone()) {
+            *share = bell((x as i32 as f32 - column) / sigma);
+        }
         for y in span(row, 2.5 * sigma, self.plane.height()) {
-            let row_height = height * bell((y as f32 - row) / sigma);
-            for x in span(column, 2.5 * sigma, self.plane.width()) {
-                let value = &mut self.plane[(x, y)];
-                *value = value.max(row_height * bell((x as f32 - column) / sigma));
+            let row_height = height * bell((y as i32 as f32 - row) / sigma);
+            for (value, share) in
+                self.plane.row_mut(y).iter_mut().skip(columns.start).zip(&section[..columns.len()])
+            {
+                *value = value.max(row_height * share);
             }
         }
     }

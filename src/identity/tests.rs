@@ -67,7 +67,8 @@ fn one_extra_ridge_is_one_minutia() {
             let strength = (x.hypot(y) / 0.2).tanh();
             sign * strength * (TAU * y / 0.5 + y.atan2(x)).cos()
         };
-        let ridges = blank.with(Plane::new(blank.plane.width(), blank.points().map(wave).collect()));
+        let ridges =
+            blank.with(Plane::new(blank.plane.width(), blank.points().into_iter().map(wave).collect()));
         let mut found = minutiae::find(&ridges, &field);
         found.retain(|minutia| minutia.point.y.abs() < 2.0);
         let [minutia] = found[..] else { panic!("{found:?}") };

@@ -13,55 +13,83 @@ impl Plane {
     }
 }
 
-/// Sums are made this many at a time, which keeps them in registers from the first tap to the last.
-const RUN: usize = 64;
+/// Sums are made in whole runs of this many, so that no row ends in a slow remainder.
+const RUN: usize = 16;
 
 simd! {
     /// Separable convolution with a symmetric kernel, given from its centre outwards.
     fn convolve(plane: &Plane, taps: &[f32]) -> Plane {
-        let (width, height, radius) = (plane.width(), plane.height(), taps.len() - 1);
-        let mut values = Vec::with_capacity(width * height + RUN);
-        let mut padded = vec![0.0; width + 2 * radius + RUN];
-        // A run may spill past the end of its row, and so past the end of the last one.
-        let last_rows = height.saturating_sub(RUN.div_ceil(width));
-        let spill = [&plane.values()[last_rows * width..], &[0.0; RUN]].concat();
-        let row = |y: usize| if y < last_rows { &plane.values()[y * width..] } else { &spill[(y - last_rows) * width..] };
-        let mut rows = Vec::with_capacity(taps.len());
-        for y in 0..height {
-            rows.clear();
-            rows.extend((0..=radius).map(|offset| (row(y.saturating_sub(offset)), row((y + offset).min(height - 1)))));
-            for x in (0..width).step_by(RUN) {
-                let sums = weigh(taps, |offset| (&rows[offset].0[x..], &rows[offset].1[x..]));
-                padded[radius + x..][..RUN].copy_from_slice(&sums);
-            }
-            let (first, last) = (padded[radius], padded[radius + width - 1]);
-            padded[..radius].fill(first);
-            padded[radius + width..][..radius].fill(last);
-            for x in (radius..radius + width).step_by(RUN) {
-                values.extend_from_slice(&weigh(taps, |offset| (&padded[x - offset..], &padded[x + offset..])));
-            }
-            values.truncate((y + 1) * width);
-        }
-        Plane::new(width, values)
+        if taps.len() <= 5 { convolve_in_groups::<4>(plane, taps) } else { convolve_in_groups::<6>(plane, taps) }
     }
 }
 
-/// The weighted sum of the runs that lie each offset before and after one.
+/// Each pass along a row takes `GROUP` offsets, whose weights and rows the compiler can keep in registers.
 #[inline(always)]
-fn weigh<'a>(taps: &[f32], pair: impl Fn(usize) -> (&'a [f32], &'a [f32])) -> [f32; RUN] {
-    let centre = &pair(0).0[..RUN];
-    let mut sums = [0.0; RUN];
-    for x in 0..RUN {
-        sums[x] = taps[0] * centre[x];
+fn convolve_in_groups<const GROUP: usize>(plane: &Plane, taps: &[f32]) -> Plane {
+    let (width, height, radius) = (plane.width(), plane.height(), (taps.len() - 1).next_multiple_of(GROUP));
+    let (taps, length) = ([taps, &[0.0; GROUP]].concat(), width.next_multiple_of(RUN));
+    let (mut values, mut padded) = (vec![0.0; width * height + RUN], vec![0.0; length + 2 * radius]);
+    // A run may spill past the end of its row, and so past the end of the last one.
+    let last_rows = height.saturating_sub(RUN.div_ceil(width));
+    let spill = [&plane.values()[last_rows * width..], &[0.0; RUN]].concat();
+    let row = |y: usize| {
+        if y < last_rows { &plane.values()[y * width..] } else { &spill[(y - last_rows) * width..] }
+    };
+    for y in 0..height {
+        let rows = |offset| (row(y.saturating_sub(offset)), row((y + offset).min(height - 1)));
+        weigh::<GROUP>(&taps[..=radius], rows, &mut padded[radius..][..length]);
+        let (first, last) = (padded[radius], padded[radius + width - 1]);
+        padded[..radius].fill(first);
+        padded[radius + width..][..radius].fill(last);
+        let shifts = |offset: usize| (&padded[radius - offset..], &padded[radius + offset..]);
+        weigh::<GROUP>(&taps[..=radius], shifts, &mut values[y * width..][..length]);
     }
-    for (offset, tap) in taps.iter().enumerate().skip(1) {
-        let (before, after) = pair(offset);
-        let (before, after) = (&before[..RUN], &after[..RUN]);
-        for x in 0..RUN {
-            sums[x] += tap * (before[x] + after[x]);
+    values.truncate(width * height);
+    Plane::new(width, values)
+}
+
+/// The weighted sums of the rows that lie each offset before and after one.
+#[inline(always)]
+fn weigh<'a, const GROUP: usize>(
+    taps: &[f32],
+    pair: impl Fn(usize) -> (&'a [f32], &'a [f32]),
+    sums: &mut [f32],
+) {
+    for (group, &weights) in taps[1..].as_chunks::<GROUP>().0.iter().enumerate() {
+        let mut pairs = [pair(0); GROUP];
+        for (place, rows) in pairs.iter_mut().enumerate() {
+            *rows = pair(1 + group * GROUP + place);
+        }
+        match group {
+            0 => add_group(Some((taps[0], pair(0).0)), weights, pairs, sums),
+            _ => add_group(None, weights, pairs, sums),
         }
     }
-    sums
+}
+
+/// Adds weighted pairs of rows to a weighted `centre` row if there is one, and otherwise to the sums so far.
+#[inline(always)]
+fn add_group<const GROUP: usize>(
+    centre: Option<(f32, &[f32])>,
+    weights: [f32; GROUP],
+    mut pairs: [(&[f32], &[f32]); GROUP],
+    sums: &mut [f32],
+) {
+    let length = sums.len();
+    let centre = centre.map(|(weight, row)| (weight, &row[..length]));
+    for place in 0..GROUP {
+        pairs[place] = (&pairs[place].0[..length], &pairs[place].1[..length]);
+    }
+    for x in 0..length {
+        let mut sum = match centre {
+            Some((weight, row)) => weight * row[x],
+            None => sums[x],
+        };
+        for place in 0..GROUP {
+            sum += weights[place] * (pairs[place].0[x] + pairs[place].1[x]);
+        }
+        sums[x] = sum;
+    }
 }
 
 #[cfg(test)]

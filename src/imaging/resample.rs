@@ -1,6 +1,6 @@
 //! Changing a plane's resolution, and reading it between pixels.
 
-use super::{Plane, mix, simd};
+use super::{Plane, ROUNDER, mix, simd};
 
 impl Plane {
     /// The means of `factor` x `factor` blocks. A remainder at the right or the bottom is dropped.
@@ -13,10 +13,7 @@ impl Plane {
 
     /// Bilinear enlargement by a whole factor, which keeps the outer edges in place.
     pub fn enlarge(&self, factor: usize) -> Plane {
-        let mut values = vec![0.0; self.values().len() * factor * factor];
-        let rows = Enlarged::new(self, factor);
-        values.chunks_exact_mut(self.width() * factor).enumerate().for_each(|(y, row)| rows.fill(y, 0, row));
-        Plane::new(self.width() * factor, values)
+        Enlarged::new(self, self.width() * factor, self.height() * factor).whole()
     }
 
     /// Bicubic enlargement by two, which keeps a wave of a few pixels' period round and even.
@@ -39,8 +36,6 @@ impl Plane {
     /// What [`sample`](Self::sample) gives at many points, several times as fast.
     #[inline(always)]
     pub fn sample_run(&self, xs: &Run, ys: &Run) -> Run {
-        /// Adding this rounds a small float to a whole number, which its low bits then hold.
-        const ROUNDER: f32 = 12_582_912.0;
         let split = |at: f32, length: usize| {
             let at = at.max(0.0).min(length as f32 - 1.001);
             let rounded = (at - 0.5) + ROUNDER;
@@ -76,37 +71,45 @@ pub type Run = [f32; RUN];
 pub struct Enlarged {
     /// The plane's rows, at their new width.
     wide: Plane,
-    factor: usize,
+    rows: Vec<Taps>,
 }
 
+/// The two source pixels that an enlarged one lies between, and the second one's share of it.
+type Taps = (usize, usize, f32);
+
 impl Enlarged {
-    /// Prepares to enlarge by a whole factor.
-    pub fn new(plane: &Plane, factor: usize) -> Enlarged {
-        let columns: Vec<_> = (0..plane.width() * factor).map(|x| taps(x, factor, plane.width())).collect();
-        let mut wide = Vec::with_capacity(plane.values().len() * factor);
+    /// Prepares to enlarge to that size, which keeps the outer edges in place.
+    pub fn new(plane: &Plane, width: usize, height: usize) -> Enlarged {
+        let (columns, mut wide) = (taps(plane.width(), width), Vec::with_capacity(width * plane.height()));
         for row in plane.values().chunks_exact(plane.width()) {
             wide.extend(columns.iter().map(|&(left, right, share)| mix(row[left], row[right], share)));
         }
-        Enlarged { wide: Plane::new(columns.len(), wide), factor }
+        Enlarged { wide: Plane::new(width, wide), rows: taps(plane.height(), height) }
     }
 
     /// Fills `values` with the pixels of row `y`, from column `x` on.
     #[inline(always)]
     pub fn fill(&self, y: usize, x: usize, values: &mut [f32]) {
-        let (above, below, share) = taps(y, self.factor, self.wide.height());
+        let (above, below, share) = self.rows[y];
         let (above, below) =
             (&self.wide.row(above)[x..][..values.len()], &self.wide.row(below)[x..][..values.len()]);
         for (index, value) in values.iter_mut().enumerate() {
             *value = mix(above[index], below[index], share);
         }
     }
+
+    /// All of its pixels.
+    pub fn whole(&self) -> Plane {
+        let mut plane = Plane::filled(self.wide.width(), self.rows.len(), 0.0);
+        (0..plane.height()).for_each(|y| self.fill(y, 0, plane.row_mut(y)));
+        plane
+    }
 }
 
-/// The two source pixels that an enlarged one lies between, and the second one's share of it.
-#[inline(always)]
-fn taps(index: usize, factor: usize, length: usize) -> (usize, usize, f32) {
-    let at = ((index as f32 + 0.5) / factor as f32 - 0.5).max(0.0);
-    (at as usize, (at as usize + 1).min(length - 1), at - at as usize as f32)
+fn taps(from: usize, to: usize) -> Vec<Taps> {
+    let factor = to as f32 / from as f32;
+    let places = (0..to).map(|index| ((index as f32 + 0.5) / factor - 0.5).max(0.0));
+    places.map(|at| (at as usize, (at as usize + 1).min(from - 1), at - at as usize as f32)).collect()
 }
 
 /// The Catmull-Rom value a quarter of the way from `near` to `far`.

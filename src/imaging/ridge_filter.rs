@@ -68,14 +68,10 @@ impl RidgeFilter {
     /// Filters `rounds` times, saturating in between, so that whatever ridges the plane hints at grow to
     /// full strength and join up. The result is a wave with an amplitude of about 1.
     pub fn grow(&self, mut plane: Plane, rounds: usize) -> Plane {
-        /// How hard each round saturates. Much more freezes kinks in; much less lets cores fade out.
-        const GAIN: f32 = 3.0;
-        /// A square wave's fundamental is 4 / pi of its height.
-        const HEIGHT: f32 = PI / 4.0;
         /// Ridges are faint round a minutia until they are levelled over this share of a period.
         const LEVELLING: f32 = 0.4;
         for _ in 0..rounds {
-            plane.values_mut().iter_mut().for_each(|value| *value = (*value * GAIN).clamp(-HEIGHT, HEIGHT));
+            saturate(&mut plane);
             plane = self.apply(&plane);
         }
         plane.levelled(LEVELLING * self.period)
@@ -101,10 +97,31 @@ pub fn comb(mut normal: (Plane, Plane), freedom: &Plane, rounds: usize) -> (Plan
 impl Plane {
     /// A wave with its amplitude evened out to 1, as measured over a deviation of `sigma` pixels.
     pub fn levelled(&self, sigma: f32) -> Plane {
+        level(self, sigma)
+    }
+}
+
+simd! {
+    fn level(wave: &Plane, sigma: f32) -> Plane {
         /// Keeps blank areas blank.
         const FLOOR: f32 = 0.002;
-        let power = self.map(|value| 2.0 * value * value).blur(sigma);
-        self.zip(&power, |value, power| value / (power.sqrt() + FLOOR))
+        let mut result = wave.map(|value| 2.0 * value * value).blur(sigma);
+        for (power, value) in result.values_mut().iter_mut().zip(wave.values()) {
+            *power = value / (power.sqrt() + FLOOR);
+        }
+        result
+    }
+}
+
+simd! {
+    fn saturate(plane: &mut Plane) {
+        /// How hard each round saturates. Much more freezes kinks in; much less lets cores fade out.
+        const GAIN: f32 = 3.0;
+        /// A square wave's fundamental is 4 / pi of its height.
+        const HEIGHT: f32 = PI / 4.0;
+        for value in plane.values_mut() {
+            *value = (*value * GAIN).clamp(-HEIGHT, HEIGHT);
+        }
     }
 }
 
@@ -135,30 +152,37 @@ simd! {
 
 simd! {
     /// The second difference along each pixel's normal, less `stiffness` times that along its ridge.
-    /// The outermost pixels repeat their neighbours.
     fn second_difference(plane: &Plane, normal: &(Plane, Plane), stiffness: f32, result: &mut Plane) {
-        let (inner, height) = (plane.width() - 2, plane.height());
-        for y in 0..height {
-            let middle = y.clamp(1, height - 2);
-            let thirds = |y: usize| [0, 1, 2].map(|shift| &plane.row(y)[shift..][..inner]);
-            let (above, level, below) = (thirds(middle - 1), thirds(middle), thirds(middle + 1));
-            let (cosine, sine) = (&normal.0.row(middle)[1..][..inner], &normal.1.row(middle)[1..][..inner]);
-            let row = result.row_mut(y);
-            let values = &mut row[1..][..inner];
-            for x in 0..inner {
-                let along_x = level[0][x] + level[2][x] - 2.0 * level[1][x];
-                let along_y = above[1][x] + below[1][x] - 2.0 * level[1][x];
-                let mixed = (above[2][x] + below[0][x]) - (above[0][x] + below[2][x]);
-                let steered = cosine[x] * (along_x - along_y) + 0.5 * sine[x] * mixed;
-                // Without this, a straight diagonal ridge would count as wavy.
-                let corners = (above[2][x] + below[0][x]) + (above[0][x] + below[2][x]);
-                let skew = 0.25 * sine[x] * sine[x] * (corners - 4.0 * level[1][x] - 2.0 * (along_x + along_y));
-                let (across, along) = (0.5 * (along_x + along_y + steered), 0.5 * (along_x + along_y - steered));
-                values[x] = across - stiffness * (along + skew);
-            }
-            (row[0], row[inner + 1]) = (row[1], row[inner]);
+        // The plane is taken as one long row. What that makes of the outermost columns is replaced.
+        let width = plane.width();
+        let inner = plane.values().len() - 2 * (width + 1);
+        let thirds = |row: usize| [&plane.values()[row * width..][..inner], &plane.values()[row * width + 1..][..inner], &plane.values()[row * width + 2..][..inner]];
+        let (above, level, below) = (thirds(0), thirds(1), thirds(2));
+        let (cosine, sine) = (&normal.0.values()[width + 1..][..inner], &normal.1.values()[width + 1..][..inner]);
+        let values = &mut result.values_mut()[width + 1..][..inner];
+        for x in 0..inner {
+            let along_x = level[0][x] + level[2][x] - 2.0 * level[1][x];
+            let along_y = above[1][x] + below[1][x] - 2.0 * level[1][x];
+            let mixed = (above[2][x] + below[0][x]) - (above[0][x] + below[2][x]);
+            let steered = cosine[x] * (along_x - along_y) + 0.5 * sine[x] * mixed;
+            // Without this, a straight diagonal ridge would count as wavy.
+            let corners = (above[2][x] + below[0][x]) + (above[0][x] + below[2][x]);
+            let skew = 0.25 * sine[x] * sine[x] * (corners - 4.0 * level[1][x] - 2.0 * (along_x + along_y));
+            let (across, along) = (0.5 * (along_x + along_y + steered), 0.5 * (along_x + along_y - steered));
+            values[x] = if stiffness == 0.0 { across } else { across - stiffness * (along + skew) };
         }
+        repeat_edges(result);
     }
+}
+
+/// Makes the outermost pixels repeat their neighbours.
+fn repeat_edges(plane: &mut Plane) {
+    let (width, height, values) = (plane.width(), plane.height(), plane.values_mut());
+    for row in values.chunks_exact_mut(width) {
+        (row[0], row[width - 1]) = (row[1], row[width - 2]);
+    }
+    values.copy_within(width..2 * width, 0);
+    values.copy_within((height - 2) * width..(height - 1) * width, (height - 1) * width);
 }
 
 #[cfg(test)]

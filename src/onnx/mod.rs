@@ -2,6 +2,7 @@
 
 mod card;
 mod graph;
+mod inspect;
 pub mod int8;
 mod metadata;
 mod proto;

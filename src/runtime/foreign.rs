@@ -8,6 +8,7 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use super::contract::{PictureShape, Signature, longer_side};
+use crate::formats::unmarked;
 use crate::onnx::{Card, Generator, MODEL_FORMAT};
 use crate::types::Modality;
 
@@ -27,9 +28,7 @@ impl CardFile {
         let fields = match fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Map::new()),
             Err(error) => Err(error.to_string()),
-            Ok(text) => {
-                serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| cause.to_string())
-            }
+            Ok(text) => serde_json::from_slice(unmarked(text.as_bytes())).map_err(|cause| cause.to_string()),
         };
         Ok(CardFile { fields: fields.map_err(|cause| format!("{name}: {cause}"))?, name })
     }

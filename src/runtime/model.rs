@@ -14,8 +14,7 @@ use super::foreign::CardFile;
 use super::outline::Outline;
 use super::{Runtime, latent};
 use crate::capture::REVISION;
-use crate::onnx::int8::quantised;
-use crate::onnx::{Card, CardError, Generator, read_card};
+use crate::onnx::{Card, CardError, Generator, int8, read_card};
 
 /// The first of each modality is its default.
 const SHIPPED: &[&[u8]] = &[
@@ -52,7 +51,7 @@ pub struct Model {
 /// A model's bytes. They are read once, so a file that changes later cannot belie the version.
 pub(super) struct Files {
     pub onnx: Cow<'static, [u8]>,
-    /// The graph that a CPU runs in its place, if the file has what it takes to derive one.
+    /// The graph that a CPU runs in its place, if the file carries one.
     pub int8: Option<Vec<u8>>,
     /// The files that the graph keeps its weights in, by name, as PyTorch's exporter does by default.
     pub weights: Vec<(String, Arc<[u8]>)>,
@@ -91,7 +90,8 @@ impl Model {
         let graph = GraphAndWeights::decode(&*onnx)?.graph;
         let (outline, mut hash) = (Outline::read(&graph)?, Sha256::new_with_prefix(graph));
         let weights = outline.weight_files.iter().map(|name| Ok((name.clone(), weight_file(folder, name)?)));
-        let files = Files { int8: quantised(&onnx)?, onnx, weights: weights.collect::<Result<_, String>>()? };
+        let files =
+            Files { int8: int8::form(&onnx)?, onnx, weights: weights.collect::<Result<_, String>>()? };
         hash.update(files.int8.as_deref().unwrap_or_default());
         files.weights.iter().for_each(|(_, bytes)| hash.update(bytes));
 

@@ -3,7 +3,7 @@
 use image::{DynamicImage, GrayImage, RgbImage};
 
 use super::RuntimeError;
-use crate::imaging::simd;
+use crate::imaging::{ROUNDER, simd};
 
 /// The first `wanted` pictures of an output, which must have the `expected` shape: `[N, 1 or 3, H, W]`.
 pub(super) fn pictures(
@@ -29,8 +29,6 @@ pub(super) fn pictures(
 simd! {
     /// Maps -1..1 to the nearest of 0..=255.
     fn levels(values: &[f32]) -> Vec<u8> {
-        // Adding 2^23 leaves the rounded integer in a float's low bits. Unlike `as u8`, it vectorises.
-        const ROUNDER: f32 = (1 << 23) as f32;
         let mut levels = vec![0; values.len()];
         for (level, value) in levels.iter_mut().zip(values) {
             *level = ((value * 127.5 + 127.5).clamp(0.0, 255.0) + ROUNDER).to_bits() as u8;

@@ -3,7 +3,7 @@
 use ort::environment::Environment;
 use ort::ep::cuda::ConvAlgorithmSearch;
 use ort::session::builder::SessionBuilder;
-use ort::value::TensorRef;
+use ort::value::{DynValue, TensorRef};
 
 use super::model::Files;
 use super::{Device, Model, Renderer, RuntimeError, library};
@@ -96,7 +96,7 @@ pub struct Input<'a> {
     pub values: &'a [f32],
 }
 
-/// A graph's first output.
+/// One of a graph's outputs.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Output {
     /// Its dimensions, outermost first.
@@ -115,19 +115,30 @@ impl Session {
         self.run_with(inputs, |shape, values| Output { shape: shape.to_vec(), values: values.to_vec() })
     }
 
+    /// Runs the graph, and returns a copy of every output.
+    pub fn run_all(&mut self, inputs: &[Input]) -> Result<Vec<Output>, RuntimeError> {
+        let outputs = self.0.run(tensors(inputs)?)?;
+        let copy =
+            |output| lend(&output, |shape, values| Output { shape: shape.into(), values: values.into() });
+        outputs.into_iter().map(|(_, output)| copy(output)).collect()
+    }
+
     /// Runs the graph, and lends `read` the shape and the values of its first output.
     pub fn run_with<T>(
         &mut self,
         inputs: &[Input],
         read: impl FnOnce(&[usize], &[f32]) -> T,
     ) -> Result<T, RuntimeError> {
-        let tensors = inputs
-            .iter()
-            .map(|input| Ok((input.name, TensorRef::from_array_view((input.shape, input.values))?)))
-            .collect::<Result<Vec<_>, RuntimeError>>()?;
-        let outputs = self.0.run(tensors)?;
-        let (shape, values) = outputs[0].try_extract_tensor::<f32>()?;
-        let shape: Vec<usize> = shape.iter().map(|&length| length as usize).collect();
-        Ok(read(&shape, values))
+        lend(&self.0.run(tensors(inputs)?)?[0], read)
     }
+}
+
+fn tensors<'a>(inputs: &[Input<'a>]) -> Result<Vec<(&'a str, TensorRef<'a, f32>)>, RuntimeError> {
+    let view = |input: &Input<'a>| TensorRef::from_array_view((input.shape, input.values));
+    inputs.iter().map(|input| Ok((input.name, view(input)?))).collect()
+}
+
+fn lend<T>(output: &DynValue, read: impl FnOnce(&[usize], &[f32]) -> T) -> Result<T, RuntimeError> {
+    let (shape, values) = output.try_extract_tensor::<f32>()?;
+    Ok(read(&Vec::from_iter(shape.iter().map(|&length| length as usize)), values))
 }

@@ -11,7 +11,7 @@ use axum::serve::Listener;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinSet;
@@ -84,8 +84,9 @@ impl Connections {
             }
         };
         match outcome {
-            Ok(()) => _ = tokio::spawn(timeout(self.timeout, linger(stream, place))),
-            Err(cause) => tracing::debug!("a connection broke: {cause}"),
+            // A head that is malformed or too long has had its answer.
+            Err(cause) if !cause.is_parse() => tracing::debug!("a connection broke: {cause}"),
+            _ => _ = tokio::spawn(timeout(self.timeout, linger(stream, place))),
         }
     }
 }
@@ -93,6 +94,7 @@ impl Connections {
 /// Discards what a client still sends. Closing on an unread body would reset the connection, and a client
 /// that reads only after it has sent would never see why it was refused.
 async fn linger(mut stream: TcpStream, _place: OwnedSemaphorePermit) {
+    stream.shutdown().await.ok();
     let mut discarded = vec![0; BUFFER_BYTES];
     while let Ok(Ok(1..)) = timeout(LINGER, stream.read(&mut discarded)).await {}
 }

@@ -13,14 +13,13 @@ use serde::de::{DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
 use tokio_stream::StreamExt;
 
 use super::{Problem, Service};
+use crate::formats::unmarked;
 use crate::generate::{OptionError, Options};
 
 /// Many times what every option together takes.
 pub(super) const MAX_JSON_BYTES: usize = 64 << 10;
 /// How long a body may take to arrive, by default: the largest upload at about 4 Mbit/s.
 pub const BODY_TIMEOUT: Duration = Duration::from_secs(60);
-/// Byte-order mark, which Windows tools put before JSON.
-const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// A query's values by name. Those of a repeated name are joined with commas, as a list is written.
 pub(super) struct Query(BTreeMap<String, String>);
@@ -75,7 +74,7 @@ impl FromRequest<Service> for JsonOptions {
         let query = Query::from_text(request.uri().query().unwrap_or_default());
         let body = read_body(request.into_body(), MAX_JSON_BYTES, service.timeout).await?;
         query.refuse("this route takes its options in the JSON body, not in the query")?;
-        let json = body.strip_prefix(BOM).unwrap_or(&body).trim_ascii();
+        let json = unmarked(&body).trim_ascii();
         if json.is_empty() {
             return Ok(JsonOptions(Options::default()));
         }

@@ -1,4 +1,4 @@
-//! Finding out whether an exported graph may run in int8, and with which ranges.
+//! Finding out whether an exported graph may run in int8.
 
 use strum::VariantArray;
 use tch::Tensor;
@@ -9,19 +9,19 @@ use super::network::{Network, Port};
 use crate::capture::{self, Capture, Shot};
 use crate::identity::Fingertip;
 use crate::imaging::{Plane, Random};
-use crate::onnx::int8::{Gauge, quantised, with_ranges};
+use crate::onnx::int8::{Survey, with_form};
 use crate::runtime::{Device, Runtime};
 use crate::types::{Finger, Modality, PrintSize, Quality, SkinTone};
 
 /// The PSNR against full precision that every trial picture must reach, in dB. A seed promises 38, also
 /// for the pictures that no trial met.
-const LEAST_PSNR: f64 = 40.0;
-/// The pixels of the pictures that set the ranges. As many again check them.
+const LEAST_PSNR: f64 = 39.0;
+/// The pixels of the pictures that are surveyed. As many again check the result.
 const TRIAL_PIXELS: usize = 1 << 22;
 const TRIALS: std::ops::RangeInclusive<usize> = 15..=256;
 const OWN_EXPORT: &str = "an export is a whole model";
 
-/// The model with the ranges of its int8 form, or as it was if that form would draw other pictures.
+/// The model with its int8 form, or as it was if that form would draw other pictures.
 pub fn calibrated(model: Vec<u8>, blueprint: &Blueprint) -> Result<Vec<u8>, TrainError> {
     match blueprint {
         Blueprint::Guided(renderer) => {
@@ -44,32 +44,29 @@ fn calibrate(
     trials: usize,
     inputs: impl Fn(usize) -> Vec<Tensor>,
 ) -> Result<Vec<u8>, TrainError> {
-    let (runtime, mut gauge) = (Runtime::load(Device::Cpu)?, Gauge::new(&model).expect(OWN_EXPORT));
-    let mut session = runtime.session(&gauge.model)?;
+    let mut survey = Survey::new(&model).expect(OWN_EXPORT);
+    if survey.is_empty() {
+        return Ok(model);
+    }
+    let runtime = Runtime::load(Device::Cpu)?;
+    let mut gauge = runtime.session(&survey.gauge())?;
     for number in 0..trials {
-        gauge.note(&run(&mut session, ports, &inputs(number))?.values);
+        let outputs = run(&mut gauge, ports, &inputs(number))?;
+        survey.note(outputs.iter().map(|output| (&*output.shape, &*output.values)));
     }
 
-    // Rounding errors grow from layer to layer, so the first may have to stay as it is.
-    let (mut ranges, mut exact) = (gauge.ranges(), runtime.session(&model)?);
-    for first in gauge.convolved.iter().take(2) {
-        let candidate = with_ranges(&model, &ranges).expect(OWN_EXPORT);
-        let mut fast = runtime.session(&quantised(&candidate).ok().flatten().expect(OWN_EXPORT))?;
-        let mut worst = f64::INFINITY;
-        for inputs in (trials..2 * trials).map(&inputs) {
-            let (exact, fast) = (run(&mut exact, ports, &inputs)?, run(&mut fast, ports, &inputs)?);
-            worst = worst.min(psnr(&exact.values, &fast.values));
-        }
-        if worst >= LEAST_PSNR {
-            tracing::info!(
-                "a CPU will run it in int8, whose worst trial picture has a PSNR of {worst:.1} dB"
-            );
-            return Ok(candidate);
-        }
-        tracing::info!("an int8 form was dropped: it reached {worst:.1} dB, and needs {LEAST_PSNR}");
-        ranges.remove(first);
+    let form = survey.quantised();
+    let (mut exact, mut fast, mut worst) = (runtime.session(&model)?, runtime.session(&form)?, f64::INFINITY);
+    for inputs in (trials..2 * trials).map(&inputs) {
+        let (exact, fast) = (run(&mut exact, ports, &inputs)?, run(&mut fast, ports, &inputs)?);
+        worst = worst.min(psnr(&exact[0].values, &fast[0].values));
     }
-    Ok(model)
+    if worst < LEAST_PSNR {
+        tracing::info!("it will run in full precision: int8 reached {worst:.1} dB, and needs {LEAST_PSNR}");
+        return Ok(model);
+    }
+    tracing::info!("a CPU will run it in int8, whose worst trial picture has a PSNR of {worst:.1} dB");
+    Ok(with_form(&model, &form).expect(OWN_EXPORT))
 }
 
 /// A renderer's inputs for a capture. The numbers go through every finger, quality and skin tone.

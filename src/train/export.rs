@@ -76,7 +76,7 @@ fn check(network: &impl Network, weights: Named, model: &[u8], storage: Storage)
     let probe = network.probe(&mut Random::new("export check", &[]));
     let expected = network.draw(&Torch::new(weights), &probe);
 
-    let output = run(&mut Runtime::load(Device::Cpu)?.session(model)?, &network.inputs(), &probe)?;
+    let output = run(&mut Runtime::load(Device::Cpu)?.session(model)?, &network.inputs(), &probe)?.remove(0);
     if output.shape != shape(&expected) {
         return Err(TrainError::Unfaithful(f64::INFINITY));
     }
@@ -96,11 +96,11 @@ fn check(network: &impl Network, weights: Named, model: &[u8], storage: Storage)
 }
 
 /// What ONNX Runtime makes of a tensor for each port.
-pub fn run(session: &mut Session, ports: &[Port], tensors: &[Tensor]) -> Result<Output, RuntimeError> {
+pub fn run(session: &mut Session, ports: &[Port], tensors: &[Tensor]) -> Result<Vec<Output>, RuntimeError> {
     let arrays: Vec<_> = tensors.iter().map(|tensor| (shape(tensor), values(tensor))).collect();
     let inputs =
         ports.iter().zip(&arrays).map(|(port, (shape, values))| Input { name: port.name, shape, values });
-    session.run(&inputs.collect::<Vec<_>>())
+    session.run_all(&inputs.collect::<Vec<_>>())
 }
 
 fn shape(tensor: &Tensor) -> Vec<usize> {

@@ -9,6 +9,7 @@ use super::TrainError;
 use super::error::at;
 use super::export::Blueprint;
 use super::recipe::Recipe;
+use crate::formats::unmarked;
 use crate::onnx::{Card, Generator, MODEL_FORMAT, model_name};
 use crate::types::Modality;
 
@@ -44,7 +45,7 @@ impl CardOptions {
         let mut text = CardText::default();
         if let Some(path) = &self.card {
             let json = std::fs::read_to_string(path).map_err(at(path))?;
-            text = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+            text = serde_json::from_slice(unmarked(json.as_bytes()))
                 .map_err(|cause| TrainError::CardText(path.clone(), cause))?;
         }
         Ok(CardText { name: self.name.clone(), ..text })

@@ -67,8 +67,10 @@ fn a_collapsed_set_lacks_variety() {
         scratch.put(&format!("fake/sample_{seed}.jpg"), retouched(print(1, seed % 2), seed))
     });
     let report = scratch.report("fake");
-    assert_eq!(status(&report, "variety"), "fail");
-    assert!(flagged(&report, "variety").len() > 4, "most of the eight are named");
+    assert_eq!((status(&report, "variety"), &report["variety"]["flagged_images"]), ("fail", &8.into()));
+    // Two images that are each other's closest share a row.
+    let rows = report["variety"]["closest"].to_string();
+    assert!((0..8).all(|seed| rows.contains(&format!("sample_{seed}.jpg"))), "{rows}");
     assert_eq!(
         ["privacy", "realism", "matching"].map(|question| status(&report, question)),
         ["not_measured"; 3]

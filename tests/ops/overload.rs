@@ -113,9 +113,7 @@ fn senders_that_stall_or_trickle_time_out() {
     });
     assert_eq!(silent.read(&mut [0]).unwrap(), 0);
 
-    // The server closes while this is still being sent, so a reset may overtake its answer.
-    let (mut oversized, mut answer) = (TcpStream::connect(&server.address).unwrap(), Vec::new());
-    write!(oversized, "GET /health/live HTTP/1.1\r\nPadding: {}\r\n\r\n", "a".repeat(200_000)).ok();
-    oversized.read_to_end(&mut answer).ok();
-    assert!(answer.is_empty() || answer.starts_with(b"HTTP/1.1 431"));
+    // It is refused long before it has all been sent.
+    let padding = format!("Padding: {}\r\n", "a".repeat(20 << 20));
+    assert!(server.open("GET /health/live", &padding).0.contains("431"));
 }

@@ -52,7 +52,7 @@ impl Backdrop {
         let lit = |point: Point| {
             painter(point.turned(turn) + offset) * light.cast * (falloff * (1.0 + shading.dot(point)))
         };
-        let sharp: Vec<Colour> = frame::grid(PHOTO_SIDE, SIDE).map(lit).collect();
+        let sharp: Vec<Colour> = frame::grid(PHOTO_SIDE, SIDE).into_iter().map(lit).collect();
         let mut planes = Colour::planes(SIDE, &sharp).map(|plane| plane.blur(blur * DENSITY));
         for _ in 0..lights {
             add_bokeh(&mut planes, 2.0 * blur, falloff, view);
@@ -74,7 +74,7 @@ fn add_bokeh(planes: &mut [Plane; 3], radius: f32, strength: f32, random: &mut R
     let centre = Point::new(random.between(-14.0, 14.0), random.between(-10.0, 14.0));
     let warmth = random.around(0.05, 0.12);
     let colour = Colour([1.0 + warmth, 1.0, 0.9 - warmth]) * (strength * random.between(0.03, 0.28));
-    for (index, point) in frame::grid(PHOTO_SIDE, SIDE).enumerate() {
+    for (index, point) in frame::grid(PHOTO_SIDE, SIDE).into_iter().enumerate() {
         let disc = smoothstep(radius + 0.45, radius - 0.45, (point - centre).length());
         planes.iter_mut().zip(colour.0).for_each(|(plane, level)| plane.values_mut()[index] += disc * level);
     }

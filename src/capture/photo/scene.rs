@@ -103,7 +103,7 @@ impl Scene {
     pub fn spots(&self, count: usize) -> Vec<Spot> {
         let footprint = Ppi::STANDARD.pixel_mm() * PHOTO_SIDE as f32 / count as f32;
         let defocus = self.conditions[&Condition::Blur];
-        frame::grid(PHOTO_SIDE, count).map(|point| self.spot(point, footprint, defocus)).collect()
+        frame::grid(PHOTO_SIDE, count).into_iter().map(|point| self.spot(point, footprint, defocus)).collect()
     }
 
     /// The lamp's slant over the skin, in skin coordinates: the longer, the more it rakes across ridges.

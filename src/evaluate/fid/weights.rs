@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use ureq::tls::{RootCerts, TlsConfig};
 
 use super::{FeatureNetwork, FidError};
+use crate::formats::write_whole;
 use crate::runtime::{RuntimeError, cache_folder};
 
 const REVISION: &str = "491b427b45c94c7fb0e78b5474cc919aff584bbf";
@@ -52,10 +53,7 @@ fn fetch(url: &str, folder: &Path, path: &Path) -> Result<(), Box<dyn Error>> {
         return Err("its checksum is wrong".into());
     }
     fs::create_dir_all(folder)?;
-    let staging = tempfile::tempdir_in(folder)?;
-    let partial = staging.path().join("weights");
-    fs::write(&partial, bytes)?;
-    Ok(fs::rename(partial, path)?)
+    Ok(write_whole(path, folder, |file| file.write_all(&bytes))?)
 }
 
 fn is_published(bytes: &[u8]) -> bool {

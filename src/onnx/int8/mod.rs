@@ -1,54 +1,43 @@
 //! The int8 form of a graph, which a CPU runs faster.
 //!
-//! A model's file holds one graph, in full precision. An export adds the [`Ranges`] that its tensors were
-//! seen to take, if the int8 form proved faithful, and [`quantised`] derives that form as the model loads.
-//! So a model stays one file, which any ONNX tool can run.
+//! An export takes a [`Survey`] of the values in its graph, and derives the int8 form from it. If that proves
+//! faithful, it goes into the file's metadata. So a model stays one file, which any ONNX tool runs in full
+//! precision.
 
-mod ranges;
+mod filters;
+mod levels;
 mod rewrite;
+mod survey;
 #[cfg(test)]
 mod tests;
-mod weights;
+mod unfold;
 
-use prost::Message;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
 
-pub use ranges::{Gauge, Ranges};
+pub use survey::Survey;
 
+use super::CardError;
 use super::metadata::{decode, with_entry};
-use super::proto::{self, OperatorSet};
-use super::{CardError, Graph};
+use super::proto::Model;
 
-/// The key of the ONNX metadata entry that holds the ranges as JSON.
-const RANGES_KEY: &str = "ridgesmith.int8_ranges";
 /// The domain of ONNX Runtime's own operators. The standard has no int8 sum, and no channels-last order.
 const DOMAIN: &str = "com.microsoft";
-/// A convolution with fewer weights saves less than converting its input and output costs.
-const FEWEST_WEIGHTS: usize = 4096;
 
-/// A copy of the model that states these ranges.
-pub fn with_ranges(model: &[u8], ranges: &Ranges) -> Result<Vec<u8>, CardError> {
-    with_entry(model, RANGES_KEY, serde_json::to_string(ranges).expect("ranges are plain data"))
+/// A copy of the model that carries this int8 form.
+pub fn with_form(model: &[u8], form: &[u8]) -> Result<Vec<u8>, CardError> {
+    with_entry(model, &key(&decode(model)?), BASE64_STANDARD.encode(form))
 }
 
-/// The int8 form of a model, if it states its ranges.
-pub fn quantised(model: &[u8]) -> Result<Option<Vec<u8>>, CardError> {
-    let mut model = decode(model)?;
-    let Some(entry) = model.metadata_props.iter().find(|entry| entry.key == RANGES_KEY) else {
-        return Ok(None);
-    };
-    let ranges = serde_json::from_str(&entry.value).map_err(CardError::Malformed)?;
-    model.graph = rewrite::rewritten(graph_of(&model)?, &ranges).0.encode_to_vec();
-    model.opset_import.push(OperatorSet { domain: DOMAIN.into(), version: 1 });
-    model.metadata_props.clear();
-    Ok(Some(model.encode_to_vec()))
+/// The int8 form that a model carries, as an ONNX file of its own.
+pub fn form(model: &[u8]) -> Result<Option<Vec<u8>>, CardError> {
+    let model = decode(model)?;
+    let key = key(&model);
+    let entry = model.metadata_props.iter().find(|entry| entry.key == key);
+    entry.map(|entry| BASE64_STANDARD.decode(&entry.value).map_err(|_| CardError::NotOnnx)).transpose()
 }
 
-fn graph_of(model: &proto::Model) -> Result<Graph, CardError> {
-    proto::Graph::decode(&*model.graph).map(Graph).map_err(|_| CardError::NotOnnx)
-}
-
-/// The node that reads this tensor, if only one does.
-fn sole_reader<'a>(graph: &'a proto::Graph, tensor: &String) -> Option<&'a proto::Node> {
-    let mut readers = graph.node.iter().filter(|node| node.input.contains(tensor));
-    readers.next().filter(|_| readers.next().is_none())
+/// The key names the graph, so that one which a user has edited is not passed over for its old int8 form.
+fn key(model: &Model) -> String {
+    format!("ridgesmith.int8.{}", hex::encode(Sha256::digest(&model.graph)))
 }

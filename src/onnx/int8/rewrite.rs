@@ -3,22 +3,15 @@
 //! Each node that can is redone on bytes in channels-last order, and then stands for the conversion of
 //! that result back to floats. Conversions that nothing reads are dropped at the end.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::weights::{Filters, integers};
-use super::{DOMAIN, FEWEST_WEIGHTS, Ranges, sole_reader};
-use crate::onnx::Attribute::{Int, Ints};
+use super::filters::{Filter, Rounder};
+use super::levels::Levels;
+use super::unfold::{self, transposed};
+use super::{DOMAIN, Survey};
+use crate::onnx::Attribute::Int;
 use crate::onnx::proto::{DataType, Node};
 use crate::onnx::{Attribute, Graph, Storage, Value};
-
-/// What a byte stands for: `scale * (byte - zero)`.
-#[derive(Clone)]
-struct Levels {
-    step: f32,
-    is_unsigned: bool,
-    scale: Value,
-    zero: Value,
-}
 
 /// A tensor of bytes, `[batch, height, width, channels]`.
 #[derive(Clone)]
@@ -26,19 +19,22 @@ struct Bytes(Value, Levels);
 
 struct Rewriter<'a> {
     graph: Graph,
-    ranges: &'a Ranges,
+    survey: &'a Survey,
+    levels: BTreeMap<String, Levels>,
     /// By the name of the float tensor that each stands for.
     bytes: HashMap<String, Bytes>,
 }
 
-/// The graph with all that the ranges allow done in int8. Whatever does not fit stays as it was.
-pub fn rewritten(graph: Graph, ranges: &Ranges) -> Graph {
-    let nodes = graph.0.node.clone();
-    let mut rewriter = Rewriter { graph, ranges, bytes: HashMap::new() };
-    for node in nodes.iter().filter(|node| !node.input.is_empty() && node.output.len() == 1) {
+/// The survey's graph, with its convolutions and all between them that has an int8 form done on bytes.
+pub fn rewritten(survey: &Survey, levels: BTreeMap<String, Levels>) -> Graph {
+    let mut rewriter = Rewriter { graph: Graph(survey.graph.clone()), survey, levels, bytes: HashMap::new() };
+    for node in &survey.graph.node {
         if let Some((name, result)) = rewriter.redo(node) {
             rewriter.stand_in(&name, &result);
             rewriter.bytes.insert(name, result);
+        } else if let Some(block) = block_of(node).filter(|_| !rewriter.bytes.contains_key(&node.output[0])) {
+            let planes = unfold::planes(&mut rewriter.graph, &Value(node.input[0].clone()), block);
+            rewriter.replace(&node.output[0], "Identity", [planes]);
         }
     }
     pruned(rewriter.graph)
@@ -53,12 +49,10 @@ impl Rewriter<'_> {
         let input = self.bytes.get(&node.input[0])?.clone();
         let result = match &*node.op_type {
             // Its input's range starts at zero, so rounding has rectified it already.
-            "Relu" if input.1.is_unsigned => input,
-            "LeakyRelu" => self.elementwise("QLinearLeakyRelu", node, &[input])?,
-            "Add" => {
-                self.elementwise("QLinearAdd", node, &[input, self.bytes.get(node.input.get(1)?)?.clone()])?
-            }
-            "Slice" if node.input.len() == 4 && integers(&self.graph.0, &node.input[3])? == [2, 3] => {
+            "Relu" if input.1.zero == 0 => input,
+            "LeakyRelu" => self.elementwise("QLinearLeakyRelu", node, &[input]),
+            "Add" => self.elementwise("QLinearAdd", node, &[input, self.bytes.get(&node.input[1])?.clone()]),
+            "Slice" if self.survey.graph.integers(&node.input[3])? == [2, 3] => {
                 let [starts, ends] = [1, 2].map(|place| Value(node.input[place].clone()));
                 let axes = self.graph.integers(&[1, 2]);
                 Bytes(self.graph.node("Slice", &[&input.0, &starts, &ends, &axes], &[]), input.1)
@@ -70,52 +64,61 @@ impl Rewriter<'_> {
 
     /// A convolution, together with the DepthToSpace after it if there is one.
     fn convolution(&mut self, node: &Node) -> Option<(String, Bytes)> {
-        let unfolding = sole_reader(&self.graph.0, &node.output[0]).and_then(unfolding);
-        let block = unfolding.as_ref().map_or(1, |&(_, block)| block);
-        let held = self.bytes.get(&node.input[0]).cloned();
-        let is_held = held.is_some();
-        let Bytes(input, from) = held.or_else(|| self.round(&node.input[0]))?;
-        let filters = Filters::of(&self.graph.0, node, from.step, usize::from(block).pow(2))?;
-        if !is_held && filters.weights.len() < FEWEST_WEIGHTS {
-            return None;
-        }
-        let (to, graph, outputs) = (self.levels(&node.output[0])?, &mut self.graph, filters.shape[0]);
+        let (original, moments) = (&self.survey.graph, self.survey.moments.get(&node.name)?);
+        let unfolding = original.sole_reader(&node.output[0]).filter(|node| block_of(node).is_some());
+        let block = unfolding.and_then(block_of).unwrap_or(1);
+        let (shape, weights) = original.floats(&node.input[1])?;
+        let biases = node.input.get(2).and_then(|name| original.floats(name));
+        let (Bytes(input, from), to) = (self.round(&node.input[0]), self.levels[&node.output[0]].clone());
 
-        let weights = filters.weights.iter().map(|weight| weight.to_le_bytes());
-        let weights = graph.constant(&filters.shape, DataType::Int8, weights);
-        let scales = graph.floats(&[outputs], &filters.scales, Storage::Full);
-        let zeros = graph.constant(&[outputs], DataType::Int8, filters.scales.iter().map(|_| [0]));
-        let biases = filters.biases.iter().map(|bias| bias.to_le_bytes());
-        let biases = graph.constant(&[outputs], DataType::Int32, biases);
-        let inputs =
-            [&input, &from.scale, &from.zero, &weights, &scales, &zeros, &to.scale, &to.zero, &biases];
+        // Channels that are about to be unfolded are reordered, so that each pixel's lie together.
+        let (outputs, places) = (shape[0] as usize, (block * block) as usize);
+        let (rounder, each) = (Rounder::new(moments, &from.steps()), weights.len() / outputs);
+        let filter = |output: usize| {
+            let bias = biases.as_ref().map_or(0.0, |(_, biases)| biases[output]);
+            let filter = rounder.round(&weights[output * each..][..each], bias);
+            Filter { scale: filter.scale / from.step / to.gains[output / places], ..filter }
+        };
+        let filters: Vec<_> =
+            (0..places).flat_map(|place| (place..outputs).step_by(places)).map(filter).collect();
+
+        let ([from_step, from_zero], [to_step, to_zero]) = (self.constants(&from), self.constants(&to));
+        let [weights, scales, zeros, biases] = self.filter_constants(shape, &filters);
+        let inputs = [&input, &from_step, &from_zero, &weights, &scales, &zeros, &to_step, &to_zero, &biases];
         let result = self.quantised_node("QLinearConv", node, &inputs, &[("channels_last", Int(1))]);
         Some(match unfolding {
-            Some((name, _)) => (name, Bytes(self.unfold(&result, block.into(), outputs), to)),
+            Some(next) => (
+                next.output[0].clone(),
+                Bytes(unfold::pixels(&mut self.graph, &result, block, shape[0] / (block * block)), to),
+            ),
             None => (node.output[0].clone(), Bytes(result, to)),
         })
     }
 
-    /// DepthToSpace, as moves of whole runs of channels. In a shape, 0 keeps the axis at that place.
-    fn unfold(&mut self, cells: &Value, block: i64, depth: i64) -> Value {
-        let graph = &mut self.graph;
-        let reshape = |graph: &mut Graph, input: &Value, shape: &[i64]| {
-            let shape = graph.integers(shape);
-            graph.node("Reshape", &[input, &shape], &[])
-        };
-        let rows = reshape(graph, cells, &[0, 0, 0, block, -1]);
-        let rows = graph.node("Transpose", &[&rows], &[("perm", Ints(&[0, 1, 3, 2, 4]))]);
-        let pixels = reshape(graph, &rows, &[0, 0, 0, -1, depth / (block * block)]);
-        let (pixels, spare) = (reshape(graph, &pixels, &[0, -1, 1, 0, 0]), graph.integers(&[2]));
-        graph.node("Squeeze", &[&pixels, &spare], &[])
+    /// The weights, their scales and zeros, and the biases.
+    fn filter_constants(&mut self, shape: &[i64], filters: &[Filter]) -> [Value; 4] {
+        let weights: Vec<_> =
+            filters.iter().flat_map(|filter| &filter.weights).map(|weight| weight.to_le_bytes()).collect();
+        let scales: Vec<_> = filters.iter().map(|filter| filter.scale).collect();
+        [
+            self.graph.constant(shape, DataType::Int8, weights.into_iter()),
+            self.graph.floats(&shape[..1], &scales, Storage::Full),
+            self.graph.constant(&shape[..1], DataType::Int8, filters.iter().map(|_| [0])),
+            self.graph.constant(
+                &shape[..1],
+                DataType::Int32,
+                filters.iter().map(|filter| filter.bias.to_le_bytes()),
+            ),
+        ]
     }
 
-    fn elementwise(&mut self, operator: &str, node: &Node, operands: &[Bytes]) -> Option<Bytes> {
-        let to = self.levels(&node.output[0])?;
-        let inputs = operands.iter().flat_map(|Bytes(input, from)| [input, &from.scale, &from.zero]);
-        let result =
-            self.quantised_node(operator, node, &Vec::from_iter(inputs.chain([&to.scale, &to.zero])), &[]);
-        Some(Bytes(result, to))
+    fn elementwise(&mut self, operator: &str, node: &Node, operands: &[Bytes]) -> Bytes {
+        let (to, mut inputs) = (self.levels[&node.output[0]].clone(), Vec::new());
+        for Bytes(input, from) in operands {
+            inputs.extend([input.clone()].into_iter().chain(self.constants(from)));
+        }
+        inputs.extend(self.constants(&to));
+        Bytes(self.quantised_node(operator, node, &Vec::from_iter(&inputs), &[]), to)
     }
 
     /// One of ONNX Runtime's operators, with the settings of the `original` node and some more.
@@ -133,40 +136,50 @@ impl Rewriter<'_> {
         result
     }
 
-    fn levels(&mut self, tensor: &str) -> Option<Levels> {
-        let [low, high] = *self.ranges.get(tensor).filter(|[low, high]| *low <= 0.0 && low < high)?;
-        let step = (high - low) / 255.0;
-        let zero = (-low / step).round() as u8;
-        Some(Levels {
-            step,
-            is_unsigned: zero == 0,
-            scale: self.graph.floats(&[], &[step], Storage::Full),
-            zero: self.graph.constant(&[], DataType::Uint8, [[zero]].into_iter()),
-        })
+    /// The step and the zero, for an operator that knows nothing of gains.
+    fn constants(&mut self, levels: &Levels) -> [Value; 2] {
+        let zero = self.graph.constant(&[], DataType::Uint8, [[levels.zero]].into_iter());
+        [self.graph.floats(&[], &[levels.step], Storage::Full), zero]
     }
 
-    fn round(&mut self, tensor: &str) -> Option<Bytes> {
-        let to = self.levels(tensor)?;
-        let planes = self.graph.node("QuantizeLinear", &[&Value(tensor.into()), &to.scale, &to.zero], &[]);
-        Some(Bytes(self.graph.node("Transpose", &[&planes], &[("perm", Ints(&[0, 2, 3, 1]))]), to))
+    /// The step and the zero of each channel, for a conversion.
+    fn channel_constants(&mut self, levels: &Levels) -> [Value; 2] {
+        let shape = [levels.gains.len() as i64];
+        let zeros = self.graph.constant(&shape, DataType::Uint8, levels.gains.iter().map(|_| [levels.zero]));
+        [self.graph.floats(&shape, &levels.steps(), Storage::Full), zeros]
+    }
+
+    /// A tensor in bytes, converted now if it is not held yet.
+    fn round(&mut self, tensor: &String) -> Bytes {
+        if !self.bytes.contains_key(tensor) {
+            let to = self.levels[tensor].clone();
+            let [steps, zeros] = self.channel_constants(&to);
+            let planes = self.graph.node("QuantizeLinear", &[&Value(tensor.clone()), &steps, &zeros], &[]);
+            let pixels = transposed(&mut self.graph, &planes, &[0, 2, 3, 1]);
+            self.bytes.insert(tensor.clone(), Bytes(pixels, to));
+        }
+        self.bytes[tensor].clone()
     }
 
     /// Makes the float tensor of that name come from these bytes.
     fn stand_in(&mut self, tensor: &String, Bytes(pixels, from): &Bytes) {
-        let planes = self.graph.node("Transpose", &[pixels], &[("perm", Ints(&[0, 3, 1, 2]))]);
+        let planes = transposed(&mut self.graph, pixels, &[0, 3, 1, 2]);
+        let [steps, zeros] = self.channel_constants(from);
+        self.replace(tensor, "DequantizeLinear", [planes, steps, zeros]);
+    }
+
+    /// Makes the tensor of that name the result of another operator.
+    fn replace(&mut self, tensor: &String, operator: &str, inputs: impl IntoIterator<Item = Value>) {
         let node = self.graph.0.node.iter_mut().find(|node| node.output.contains(tensor));
         let node = node.expect("a node of this graph made it");
-        node.input = [&planes, &from.scale, &from.zero].map(|input| input.0.clone()).into();
-        (node.op_type, node.attribute) = ("DequantizeLinear".into(), Vec::new());
+        node.input = inputs.into_iter().map(|input| input.0).collect();
+        (node.op_type, node.attribute) = (operator.into(), Vec::new());
     }
 }
 
-/// The output and the block of a DepthToSpace of the kind that our exports have.
-fn unfolding(node: &Node) -> Option<(String, u8)> {
-    let setting = |name| node.attribute.iter().find(|attribute| attribute.name == name);
-    let block = u8::try_from(setting("blocksize")?.int?).ok().filter(|&block| block > 0)?;
-    let fits = node.op_type == "DepthToSpace" && setting("mode")?.text.as_deref() == Some("CRD");
-    Some((node.output.first().filter(|_| fits)?.clone(), block))
+/// The block of a DepthToSpace.
+fn block_of(node: &Node) -> Option<i64> {
+    node.setting("blocksize").filter(|_| node.op_type == "DepthToSpace")?.int
 }
 
 /// The graph without the nodes and constants that its outputs do not need.

@@ -1,10 +1,12 @@
+use prost::Message;
+
 use super::*;
 use crate::imaging::Random;
 use crate::onnx::Attribute::{Float, Int, Ints, Text};
-use crate::onnx::{Axis, Storage, Value};
-use crate::runtime::{Device, Input, Runtime};
+use crate::onnx::{Axis, Graph, Storage, Value, proto};
+use crate::runtime::{Device, Input, Output, Runtime};
 
-const SHAPE: [usize; 4] = [2, 24, 5, 7];
+const SHAPE: [usize; 4] = [1, 24, 15, 17];
 
 /// A graph with every operator that has an int8 form.
 fn model(seed: u64, storage: Storage) -> Vec<u8> {
@@ -28,55 +30,52 @@ fn model(seed: u64, storage: Storage) -> Vec<u8> {
     let [starts, ends, axes] = [[1, 1], [-1, -1], [2, 3]].map(|pair| graph.integers(&pair));
     let cropped = graph.node("Slice", &[&pixels, &starts, &ends, &axes], &[]);
     let rectified = graph.node("Relu", &[&cropped], &[]);
-    let head = convolve(&mut graph, &rectified, [9, 3]);
+    let head = convolve(&mut graph, &rectified, [9, 12]);
     let image = graph.node("Tanh", &[&head], &[]);
-    graph.output("image", &[2, 3, 8, 12].map(Axis::Fixed), &image);
+    let image = graph.node("DepthToSpace", &[&image], &[("blocksize", Int(2)), ("mode", Text("CRD"))]);
+    graph.output("image", &[1, 3, 56, 64].map(Axis::Fixed), &image);
     graph.into_plain_model()
 }
 
-fn run(model: &[u8]) -> Vec<f32> {
-    let values = Random::new("input", &[]).noise(SHAPE.iter().product());
+fn run(model: &[u8], picture: u64) -> Vec<Output> {
+    let mut values = Random::new("input", &[picture]).noise(SHAPE.iter().product());
+    // As with a renderer's input, one channel is far stronger than the others.
+    values[..SHAPE[2] * SHAPE[3]].iter_mut().for_each(|value| *value *= 8.0);
     let mut session = Runtime::load(Device::Cpu).unwrap().session(model).unwrap();
-    session.run(&[Input { name: "input", shape: &SHAPE, values: &values }]).unwrap().values
+    session.run_all(&[Input { name: "input", shape: &SHAPE, values: &values }]).unwrap()
 }
 
-fn ranges_of(model: &[u8]) -> Ranges {
-    let mut gauge = Gauge::new(model).unwrap();
-    gauge.note(&run(&gauge.model));
-    gauge.ranges()
-}
-
-/// The int8 form's root mean square error, and how many of its convolutions are in int8.
-fn trial(model: &[u8], ranges: &Ranges) -> (f32, usize) {
-    let fast = quantised(&with_ranges(model, ranges).unwrap()).unwrap().unwrap();
-    let errors =
-        Vec::from_iter(run(model).iter().zip(run(&fast)).map(|(exact, fast)| (exact - fast).powi(2)));
-    let nodes = graph_of(&decode(&fast).unwrap()).unwrap().0.node;
-    let rounded = nodes.iter().filter(|node| node.op_type == "QLinearConv").count();
-    ((errors.iter().sum::<f32>() / errors.len() as f32).sqrt(), rounded)
+fn quantised(model: &[u8]) -> Vec<u8> {
+    let mut survey = Survey::new(model).unwrap();
+    for picture in 0..8 {
+        survey.note(run(&survey.gauge(), picture).iter().map(|output| (&*output.shape, &*output.values)));
+    }
+    survey.quantised()
 }
 
 #[test]
 fn the_int8_form_computes_what_the_graph_does() {
     for (seed, storage) in (0..6).zip([Storage::Full, Storage::Half].into_iter().cycle()) {
         let model = model(seed, storage);
-        assert!(quantised(&model).unwrap().is_none());
-        let (error, rounded) = trial(&model, &ranges_of(&model));
+        let form = quantised(&model);
+        let (exact, fast) = (run(&model, 9).remove(0), run(&form, 9).remove(0));
+        assert_eq!(exact.shape, fast.shape);
+        let squares: f32 =
+            exact.values.iter().zip(fast.values).map(|(exact, fast)| (exact - fast).powi(2)).sum();
+        let error = (squares / exact.values.len() as f32).sqrt();
+        let nodes = proto::Graph::decode(&*decode(&form).unwrap().graph).unwrap().node;
+        let rounded = nodes.iter().filter(|node| node.op_type == "QLinearConv").count();
         assert!(error < 0.03 && rounded == 4, "{seed}: {error}, {rounded}");
     }
 }
 
 #[test]
-fn whatever_lacks_a_sound_range_stays_in_floats() {
-    let model = model(0, Storage::Full);
-    let whole = ranges_of(&model);
-    for name in whole.keys() {
-        for spoilt in [None, Some([0.0, 0.0]), Some([3.0, 1.0])] {
-            let mut ranges = whole.clone();
-            ranges.remove(name);
-            ranges.extend(spoilt.map(|range| (name.clone(), range)));
-            assert!(trial(&model, &ranges).0 < 0.03, "{name}: {spoilt:?}");
-        }
-    }
-    assert_eq!(trial(&model, &Ranges::new()), (0.0, 0));
+fn a_form_is_carried_only_for_the_graph_that_it_was_made_from() {
+    let plain = model(0, Storage::Full);
+    assert_eq!(form(&plain).unwrap(), None);
+    let carrying = with_form(&plain, b"any bytes").unwrap();
+    assert_eq!(form(&carrying).unwrap().unwrap(), b"any bytes");
+    let edited =
+        Model { graph: decode(&model(1, Storage::Full)).unwrap().graph, ..decode(&carrying).unwrap() };
+    assert_eq!(form(&edited.encode_to_vec()).unwrap(), None);
 }

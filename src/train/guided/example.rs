@@ -4,11 +4,10 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use half::vec::HalfFloatVecExt;
 use image::DynamicImage;
-use image::imageops::FilterType;
 
 use super::look::Look;
 use crate::guide::{self, CELL, Extraction};
-use crate::imaging::Plane;
+use crate::imaging::{Plane, resized};
 use crate::types::{Modality, Ppi};
 
 /// The side of a patch, in cells: 64 pixels, or about seven ridges.
@@ -122,7 +121,7 @@ fn rescale(image: DynamicImage, ppi: Ppi) -> Result<DynamicImage, Unusable> {
     if width * height > MAX_PIXELS {
         return Err(Unusable::TooLarge(width, height));
     }
-    Ok(image.resize_exact(width as u32, height as u32, FilterType::Lanczos3))
+    Ok(resized(&image, [width as u32, height as u32]))
 }
 
 fn sites(extraction: &Extraction, look: Look) -> Vec<Site> {

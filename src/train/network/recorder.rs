@@ -53,6 +53,18 @@ impl Recorder<'_> {
         self.graph.borrow_mut().floats(&tensor.size(), &values(tensor), storage)
     }
 
+    fn convolution(&self, operator: &str, input: &Value, kernel: &Kernel) -> Value {
+        let weights = self.stored(&kernel.weights);
+        let bias = kernel.bias.as_ref().map(|bias| self.constant(bias));
+        let inputs: Vec<_> = [input, &weights].into_iter().chain(&bias).collect();
+        let (strides, pads) = (Ints(&kernel.stride), kernel.padding.repeat(2));
+        self.node(
+            operator,
+            &inputs,
+            &[("strides", strides), ("pads", Ints(&pads)), ("group", Int(kernel.groups))],
+        )
+    }
+
     fn integers(&self, values: &[i64]) -> Value {
         self.graph.borrow_mut().integers(values)
     }
@@ -161,24 +173,20 @@ impl Algebra for Recorder<'_> {
     }
 
     fn convolve(&self, input: &Value, kernel: &Kernel) -> Value {
-        let weights = self.stored(&kernel.weights);
-        let bias = kernel.bias.as_ref().map(|bias| self.constant(bias));
-        let inputs: Vec<_> = [input, &weights].into_iter().chain(&bias).collect();
-        let (strides, pads) = (Ints(&kernel.stride), kernel.padding.repeat(2));
-        self.node(
-            "Conv",
-            &inputs,
-            &[("strides", strides), ("pads", Ints(&pads)), ("group", Int(kernel.groups))],
-        )
+        self.convolution("Conv", input, kernel)
     }
 
     /// Each place in a block of the output meets its own few taps. So this is a small convolution with a
     /// channel for each place, then DepthToSpace, which runs faster than ConvTranspose and can be quantised.
+    /// Where places have different numbers of taps, that would waste more than it gains.
     fn spread(&self, input: &Value, kernel: &Kernel) -> Value {
         let Kernel { stride: [block, _], padding: [crop, _], groups, .. } = *kernel;
         let (inputs, outputs, side, _) = kernel.weights.size4().expect("a kernel has four axes");
         let taps = (side + block - 1) / block;
         let (spare, places) = (taps * block - side, block * block);
+        if spare > 0 && groups == 1 {
+            return self.convolution("ConvTranspose", input, kernel);
+        }
         let whole = kernel.weights.constant_pad_nd([0, spare, 0, spare]);
         let by_place =
             whole.reshape([groups, inputs / groups, outputs, taps, block, taps, block]).flip([3, 5]);
