@@ -3,6 +3,7 @@
 # make test           runs every test
 # make lint           checks formatting and lints
 # make bench          measures the product beside its peers, on an idle Linux machine
+# make gpu-check      checks serving, training and speed on an NVIDIA GPU
 #
 # Each takes libtorch from $LIBTORCH, and fetches it into the user's cache if that is not set.
 # The server needs none of this: `cargo run --release -- serve`.
@@ -17,7 +18,7 @@ TORCH_VERSION := $(shell sed -n 's/^torch==//p' requirements/libtorch.txt)
 WITH_CUDA := $(filter 1,$(CUDA))
 WHEELS := $(RIDGESMITH_CACHE_DIR)/libtorch-$(TORCH_VERSION)-$(shell uname -m)$(if $(WITH_CUDA),-cuda)
 
-.PHONY: train test lint bench libtorch
+.PHONY: train test lint bench gpu-check bench-tools libtorch
 
 train: libtorch
 	cargo build $(BUILD) --bin ridgesmith-train
@@ -29,12 +30,21 @@ lint: libtorch
 	cargo fmt --check
 	cargo clippy $(BUILD) --all-targets -- --deny warnings
 
+MEASURE := PATH="$(CURDIR)/target/release:$$PATH" ORT_DISABLE_TELEMETRY=1 target/bench-tools/bin/python -B
+
+bench: bench-tools
+	$(MEASURE) benches/run.py $(TABLES)
+
+gpu-check:
+	$(MAKE) bench-tools CUDA=1
+	target/release/ridgesmith setup --cuda
+	$(MEASURE) benches/gpu_check.py
+
 # The server is built last and without the trainer's feature, as users build it.
-bench: train
+bench-tools: train
 	cargo build --release --locked
 	$(PYTHON) -m venv target/bench-tools
 	target/bench-tools/bin/pip install --quiet --disable-pip-version-check --requirement requirements/bench.txt
-	PATH="$(CURDIR)/target/release:$$PATH" ORT_DISABLE_TELEMETRY=1 target/bench-tools/bin/python -B benches/run.py $(TABLES)
 
 # Only the wheels' C++ libraries are used, so the local Python may be any. Their folder appears by one
 # rename: if it exists, it is complete.

@@ -97,15 +97,19 @@ def opencv(file: Path, pipeline: str) -> float:
     return rate(lambda: cv2.bitwise_not(cv2.fastNlMeansDenoising(equalised(photo), None, 10)))
 
 
-def fastapi(model: Path, side: int, file: Path) -> float:
+def device_name(device: str) -> str:
+    return "the CPU" if device == "cpu" else str(torch.cuda.get_device_name(device))
+
+
+def fastapi(model: Path, side: int, file: Path, device: str = "cpu") -> float:
     """A zip over HTTP from the model's graph in PyTorch. A guided model's guides cost it nothing."""
-    with Process([sys.executable, __file__, str(model), str(side), str(file)]) as server:
+    with Process([sys.executable, __file__, str(model), str(side), str(file), device]) as server:
         return server.rate("samples.zip?")
 
 
-def serve(model: Path, side: int, file: Path, port: int) -> None:
+def serve(model: Path, side: int, file: Path, device: str, port: int) -> None:
     torch.set_num_threads(CORES)
-    graph, picture, batch = TorchGraph(model), read(file), 16 if side <= 128 else 1
+    graph, picture, batch = TorchGraph(model, device), read(file), 16 if side <= 128 or device != "cpu" else 1
     inputs = graph.inputs(batch, side)
 
     def samples(count: int) -> Response:
@@ -113,7 +117,7 @@ def serve(model: Path, side: int, file: Path, port: int) -> None:
         with zipfile.ZipFile(body, "w") as archive, torch.inference_mode():
             for number in range(count):
                 if number % batch == 0:
-                    drawn = (graph.run(inputs) * 127.5 + 128).clamp(0, 255).byte().permute(0, 2, 3, 1)
+                    drawn = (graph.run(inputs) * 127.5 + 128).clamp(0, 255).byte().permute(0, 2, 3, 1).cpu()
                 cv2.resize(
                     drawn[number % batch].contiguous().numpy(), picture.shape[:2], None, 0, 0, cv2.INTER_AREA
                 )
@@ -129,6 +133,6 @@ def serve(model: Path, side: int, file: Path, port: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    for name, kind in [("model", Path), ("side", int), ("file", Path), ("--port", int)]:
+    for name, kind in [("model", Path), ("side", int), ("file", Path), ("device", str), ("--port", int)]:
         parser.add_argument(name, type=kind)
     serve(**vars(parser.parse_args()))

@@ -8,13 +8,22 @@ import socket
 import subprocess
 import time
 import urllib.request
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
 CORES = len(os.sched_getaffinity(0))
 # About how long each rate is measured for.
 SECONDS = 4
+MODELS = Path(__file__).parent.parent / "models"
+PHOTOS, PRINTS = "fingerphotos.zip?", "fingerprints.zip?"
+# A name, the model's file, our request, and the side at which the network draws.
+SHIPPED = [
+    ("`guided-photo`", "guided-photo.onnx", PHOTOS, 512),
+    ("`guided-print` at 512", "guided-print.onnx", PRINTS + "size=512", 512),
+    ("`guided-print` at 128", "guided-print.onnx", PRINTS, 320),
+    ("`eadc-gan`", "eadc-gan.onnx", PRINTS + "model=eadc-gan", 128),
+]
 
 
 def fresh_seed() -> int:
@@ -22,10 +31,30 @@ def fresh_seed() -> int:
     return secrets.randbelow(2**50)
 
 
-def run(folder: Path, command: str) -> None:
+def first_image(dataset: Path) -> Path:
+    return min((dataset / "raw").iterdir())
+
+
+def timed(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def print_table(title: str | None, rows: Iterator[tuple[str, ...]]) -> None:
+    """Prints Markdown as its rows come. The first has the headings."""
+    headings = next(rows)
+    print(f"\n{title}\n\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def run(folder: Path, command: str) -> str:
+    """The log of a command that must succeed."""
     finished = subprocess.run(command.split(), cwd=folder, capture_output=True, text=True, check=False)
     if finished.returncode:
         raise SystemExit(f"{command}: {finished.stderr}")
+    return finished.stderr
 
 
 class Process:
@@ -50,12 +79,10 @@ class Process:
         self.process.terminate()
         self.process.wait()
 
-    def get(self, route: str, json: str | None = None) -> bytes:
-        """The answer's last megabyte. With `json`, the request is a POST."""
+    def get(self, route: str, body: bytes | None = None, kind: str = "application/json") -> bytes:
+        """The answer's last megabyte. With a `body`, the request is a POST."""
         url, last = f"http://127.0.0.1:{self.port}{route}", b""
-        request = urllib.request.Request(
-            url, json.encode() if json else None, {"Content-Type": "application/json"}
-        )
+        request = urllib.request.Request(url, body, {"Content-Type": kind})
         with urllib.request.urlopen(request) as response:
             while part := response.read(1 << 20):
                 last = part
@@ -77,10 +104,10 @@ class Process:
 
 
 class Server(Process):
-    """`ridgesmith serve` on the CPU."""
+    """`ridgesmith serve`."""
 
-    def __init__(self, flags: str) -> None:
-        super().__init__(["ridgesmith", "serve", "--device", "cpu", *flags.split()])
+    def __init__(self, flags: str, device: str = "cpu") -> None:
+        super().__init__(["ridgesmith", "serve", "--device", device, *flags.split()])
 
     def save(self, request: str, file: Path) -> Path:
         """Writes one raw picture of the kind that a request for a zip gets."""

@@ -1,6 +1,7 @@
 """Measures ridgesmith and its peers side by side, and prints the tables of docs/performance.md.
 
-`make bench` runs it. Name some of `serving`, `stages`, `service` and `training` to run only those.
+`make bench` runs it. Name some of `serving`, `stages`, `service`, `training`, `features` and `memory`
+to run only those.
 """
 
 import itertools
@@ -10,23 +11,28 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import peers
 import plain_pytorch
-from product import CORES, SECONDS, Server, fresh_seed, run
+from features import features, memory
+from product import (
+    CORES,
+    MODELS,
+    PHOTOS,
+    PRINTS,
+    SECONDS,
+    SHIPPED,
+    Server,
+    first_image,
+    fresh_seed,
+    print_table,
+    run,
+    timed,
+)
 
-MODELS = Path(__file__).parent.parent / "models"
-PHOTOS, PRINTS = "fingerphotos.zip?", "fingerprints.zip?"
-# A name, the model's file, our request, and the side at which the network draws.
-SHIPPED = [
-    ("`guided-photo`", "guided-photo.onnx", PHOTOS, 512),
-    ("`guided-print` at 512", "guided-print.onnx", PRINTS + "size=512", 512),
-    ("`guided-print` at 128", "guided-print.onnx", PRINTS, 320),
-    ("`eadc-gan`", "eadc-gan.onnx", PRINTS + "model=eadc-gan", 128),
-]
 Row = tuple[str, str, float, float]
 
 
@@ -90,7 +96,7 @@ def service(work: Path) -> Iterator[Row]:
         yield (
             "a JSON batch",
             "a zip",
-            min(count, 400) / timed(lambda: server.get("/v1/fingerphotos", batch)),
+            min(count, 400) / timed(lambda: server.get("/v1/fingerphotos", batch.encode())),
             zipped,
         )
         command = f"ridgesmith generate fingerphotos --count {count} --out generated.zip"
@@ -140,14 +146,10 @@ def training(work: Path) -> Iterator[Row]:
         yield f"training `{preset}`", "plain fp32 PyTorch", warm["steps_per_second"] * batch, peer * batch
 
 
-def first_image(dataset: Path) -> Path:
-    return min((dataset / "raw").iterdir())
-
-
-def timed(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
+def ratios(rows: Iterator[Row]) -> Iterator[tuple[str, ...]]:
+    yield "job", "against", "ridgesmith", "that", "ratio"
+    for job, peer, ours, theirs in rows:
+        yield job, peer, f"{ours:,.1f}", f"{theirs:,.1f}", f"{ours / theirs:.2f}"
 
 
 def busy_share() -> float:
@@ -161,19 +163,19 @@ def busy_share() -> float:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (serving, stages, service, training)}
+    comparisons = {table.__name__: table for table in (serving, stages, service, training)}
+    others = {table.__name__: table for table in (features, memory)}
     if busy_share() > 0.15:
         sys.exit("The machine is busy, which would spoil the ratios: stop other work first.")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         run(work, "ridgesmith generate fingerprints --count 64 --out prints")
         run(work, "ridgesmith generate fingerphotos --count 16 --out photos")
-        for name in sys.argv[1:] or tables:
-            print(
-                f"\n{tables[name].__doc__}\n\n| job | against | ridgesmith | that | ratio |\n|---|---|---|---|---|"
-            )
-            for job, peer, ours, theirs in tables[name](work):
-                print(f"| {job} | {peer} | {ours:,.1f} | {theirs:,.1f} | {ours / theirs:.2f} |", flush=True)
+        for name in sys.argv[1:] or [*comparisons, *others]:
+            if name in comparisons:
+                print_table(comparisons[name].__doc__, ratios(comparisons[name](work)))
+            else:
+                print_table(others[name].__doc__, others[name](work))
 
 
 if __name__ == "__main__":

@@ -60,12 +60,16 @@ OPERATORS: dict[str, Callable[..., Tensor]] = {
 
 
 class TorchGraph:
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path, device: str = "cpu") -> None:
         graph = onnx.load(model).graph
-        self.ports = graph.input
+        self.ports, self.device = graph.input, device
         self.constants = {
             tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer
         }
+        # Shapes and bounds are read as numbers, which would stall a GPU.
+        for name, constant in self.constants.items():
+            if constant.is_floating_point() and constant.dim():
+                self.constants[name] = constant.to(device)
         self.steps = []
         for node in graph.node:
             settings = {setting.name: onnx.helper.get_attribute_value(setting) for setting in node.attribute}
@@ -81,7 +85,10 @@ class TorchGraph:
         free = {"batch": batch, "height": side, "width": side, "rows": side // 4, "columns": side // 4}
         axes = {port.name: port.type.tensor_type.shape.dim for port in self.ports}
         return {
-            name: torch.rand([axis.dim_value or free[axis.dim_param] for axis in axes[name]]) for name in axes
+            name: torch.rand(
+                [axis.dim_value or free[axis.dim_param] for axis in axes[name]], device=self.device
+            )
+            for name in axes
         }
 
     def run(self, given: dict[str, Tensor]) -> Tensor:

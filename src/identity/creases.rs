@@ -2,11 +2,9 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use super::{Shape, Sheet};
+use super::{Furrows, Shape};
 use crate::imaging::{Clouds, Point, Random};
 
-/// Millimetres a pixel.
-const PITCH: f32 = 0.08;
 /// The fine lines on the most worn skin.
 const MOST_LINES: f32 = 45.0;
 /// The share of fingers with a scar.
@@ -26,17 +24,17 @@ struct Line {
 }
 
 /// The furrows of a fingertip, for `wear` from 0 to 1.
-pub fn draw(shape: &Shape, wear: f32, random: &mut Random) -> Sheet {
+pub fn draw(shape: &Shape, wear: f32, random: &mut Random) -> Furrows {
     let mut lines = flexion_crease(shape, random);
     let count = 0.8 + MOST_LINES * wear * wear * random.between(0.6, 1.2);
     lines.extend((0..count as usize).map(|_| fine_line(shape, random)));
     if random.chance(SCARRED) {
         lines.push(scar(shape, random));
     }
-    let mut sheet = Sheet::blank(shape, PITCH);
+    let mut furrows = Furrows::none(shape);
     let wander = Clouds::new(random, 1.1);
-    lines.iter().for_each(|line| line.cut(&mut sheet, &wander));
-    sheet
+    lines.iter().for_each(|line| line.cut(&mut furrows, &wander));
+    furrows
 }
 
 /// One deep fold across the joint, braided with shorter, shallower ones.
@@ -101,8 +99,8 @@ fn scar(shape: &Shape, random: &mut Random) -> Line {
 }
 
 impl Line {
-    /// Cuts the line into the sheet, as a row of overlapping round dents.
-    fn cut(&self, sheet: &mut Sheet, wander: &Clouds) {
+    /// Cuts the line into the skin, as a row of overlapping round dents.
+    fn cut(&self, furrows: &mut Furrows, wander: &Clouds) {
         let direction = Point::at_angle(self.angle);
         let steps = (self.half_length / (0.7 * self.width)) as i32;
         for step in -steps..=steps {
@@ -113,7 +111,7 @@ impl Line {
             let stray = self.width * (0.4 * drift.x + 0.55 * wander.at(course * 0.35));
             let centre = course + Point::new(0.0, stray).turned(direction);
             let depth = self.depth * (1.0 - (share * share) * (share * share)) * (1.0 + 0.24 * drift.y);
-            sheet.dent(centre, self.width * (1.0 + 0.12 * drift.y), depth);
+            furrows.dent(centre, self.width * (1.0 + 0.12 * drift.y), depth);
         }
     }
 }

@@ -9,6 +9,7 @@
 mod creases;
 mod field;
 mod flow;
+mod furrows;
 mod inserts;
 mod minutiae;
 mod pattern;
@@ -20,6 +21,7 @@ mod singular;
 
 use std::sync::OnceLock;
 
+pub use furrows::Furrows;
 pub use minutiae::SkinMinutia;
 pub use person::Person;
 pub use shape::Shape;
@@ -41,9 +43,8 @@ pub struct Fingertip {
     pub shape: Shape,
     /// The ridge wave: about 1 on crests and -1 in valleys.
     pub ridges: Sheet,
-    /// Creases and scars: 0 on whole skin, about 1 where a line cuts through the ridges, more in the
-    /// flexion crease.
-    pub creases: Sheet,
+    /// Creases and scars.
+    pub creases: Furrows,
     field: Field,
     landmarks: OnceLock<Landmarks>,
 }
@@ -83,7 +84,7 @@ impl Fingertip {
             let (cores, deltas) = singular::find(&self.field);
             let mut minutiae = minutiae::find(&self.ridges, &self.field);
             // What a furrow has cut away shows in no picture.
-            minutiae.retain(|minutia| self.creases.at(minutia.point) < 1.0);
+            minutiae.retain(|minutia| self.creases.sheet.at(minutia.point) < 1.0);
             Landmarks { cores, deltas, minutiae }
         })
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Shape;
-use crate::imaging::{Plane, Point, RUN, Run, bell};
+use crate::imaging::{Plane, Point, RUN, Run, bell, simd};
 
 /// How far the skin reaches to each side, in half widths: it wraps round the flanks.
 const FLANKS: f32 = 1.4;
@@ -53,7 +53,7 @@ impl Sheet {
 
     /// The column and row at which a skin point lies.
     #[inline(always)]
-    fn pixel(&self, point: Point) -> (f32, f32) {
+    pub(super) fn pixel(&self, point: Point) -> (f32, f32) {
         ((point.x - self.corner.x) * self.density, (self.corner.y - point.y) * self.density)
     }
 
@@ -73,22 +73,10 @@ impl Sheet {
         pixels
     }
 
-    /// Raises the values to at least a bell of that `height`, and a deviation of `width` millimetres. It
-    /// may be up to a [`RUN`] of pixels across.
-    pub fn dent(&mut self, centre: Point, width: f32, height: f32) {
-        let ((column, row), sigma) = (self.pixel(centre), width * self.density);
-        let (columns, mut section) = (span(column, 2.5 * sigma, self.plane.width()), [0.0; RUN]);
-        for (share, x) in section.iter_mut().zip(columns.clone()) {
-            *share = bell((x as i32 as f32 - column) / sigma);
-        }
-        for y in span(row, 2.5 * sigma, self.plane.height()) {
-            let row_height = height * bell((y as i32 as f32 - row) / sigma);
-            for (value, share) in
-                self.plane.row_mut(y).iter_mut().skip(columns.start).zip(&section[..columns.len()])
-            {
-                *value = value.max(row_height * share);
-            }
-        }
+    /// Raises the values to at least a bell of that `height`, and a deviation of `width` millimetres. Returns the
+    /// columns and the rows that it reaches.
+    pub fn dent(&mut self, centre: Point, width: f32, height: f32) -> [Range<usize>; 2] {
+        dent(self, centre, width, height)
     }
 
     /// The value at a skin point.
@@ -109,7 +97,33 @@ impl Sheet {
     }
 }
 
+simd! {
+    fn dent(sheet: &mut Sheet, centre: Point, width: f32, height: f32) -> [Range<usize>; 2] {
+        /// The pixels of a row that are raised at once.
+        const STROKE: usize = 16;
+        let ((column, row), sigma) = (sheet.pixel(centre), width * sheet.density);
+        let plane = &mut sheet.plane;
+        let (columns, rows) = (span(column, 2.5 * sigma, plane.width()), span(row, 2.5 * sigma, plane.height()));
+        for start in columns.clone().step_by(STROKE) {
+            let (start, mut section) = (start.min(plane.width() - STROKE), [0.0; STROKE]);
+            for (lane, share) in section.iter_mut().enumerate() {
+                let x = start as i32 + lane as i32;
+                let is_inside = (x >= columns.start as i32) & (x < columns.end as i32);
+                *share = if is_inside { bell((x as f32 - column) / sigma) } else { 0.0 };
+            }
+            for y in rows.clone() {
+                let row_height = height * bell((y as i32 as f32 - row) / sigma);
+                for (value, share) in plane.row_mut(y)[start..][..STROKE].iter_mut().zip(section) {
+                    *value = value.max(row_height * share);
+                }
+            }
+        }
+        [columns, rows]
+    }
+}
+
 /// The columns or rows within `reach` of a place, out of `length`.
+#[inline(always)]
 fn span(at: f32, reach: f32, length: usize) -> Range<usize> {
     (at - reach + 1.0) as usize..((at + reach + 1.0) as usize).min(length)
 }

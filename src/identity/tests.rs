@@ -121,7 +121,7 @@ fn seeds_give_the_same_bits_on_every_machine() {
             .plane
             .values()
             .iter()
-            .chain(creases.plane.values())
+            .chain(creases.sheet.plane.values())
             .for_each(|value| hash.update(value.to_le_bytes()));
     }
     assert_eq!(hex::encode(&hash.finalize()[..8]), "0f072dcae02b3ce6");

@@ -77,8 +77,8 @@ fn add_group<const GROUP: usize>(
 ) {
     let length = sums.len();
     let centre = centre.map(|(weight, row)| (weight, &row[..length]));
-    for place in 0..GROUP {
-        pairs[place] = (&pairs[place].0[..length], &pairs[place].1[..length]);
+    for pair in &mut pairs {
+        *pair = (&pair.0[..length], &pair.1[..length]);
     }
     for x in 0..length {
         let mut sum = match centre {

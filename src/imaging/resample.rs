@@ -80,11 +80,7 @@ type Taps = (usize, usize, f32);
 impl Enlarged {
     /// Prepares to enlarge to that size, which keeps the outer edges in place.
     pub fn new(plane: &Plane, width: usize, height: usize) -> Enlarged {
-        let (columns, mut wide) = (taps(plane.width(), width), Vec::with_capacity(width * plane.height()));
-        for row in plane.values().chunks_exact(plane.width()) {
-            wide.extend(columns.iter().map(|&(left, right, share)| mix(row[left], row[right], share)));
-        }
-        Enlarged { wide: Plane::new(width, wide), rows: taps(plane.height(), height) }
+        Enlarged { wide: widen(plane, width), rows: taps(plane.height(), height) }
     }
 
     /// Fills `values` with the pixels of row `y`, from column `x` on.
@@ -103,6 +99,25 @@ impl Enlarged {
         let mut plane = Plane::filled(self.wide.width(), self.rows.len(), 0.0);
         (0..plane.height()).for_each(|y| self.fill(y, 0, plane.row_mut(y)));
         plane
+    }
+}
+
+simd! {
+    fn widen(plane: &Plane, width: usize) -> Plane {
+        let (columns, mut wide) = (taps(plane.width(), width), Plane::filled(width, plane.height(), 0.0));
+        // At the usual factor, every four pixels but the outermost two on each side lie alike between a pair.
+        let regular = if width == 4 * plane.width() { 2..width - 2 } else { 0..0 };
+        for y in 0..plane.height() {
+            let (row, values) = (plane.row(y), wide.row_mut(y));
+            for x in (0..regular.start).chain(regular.end..width) {
+                let (left, right, share) = columns[x];
+                values[x] = mix(row[left], row[right], share);
+            }
+            for ((four, &left), &right) in values[regular.clone()].as_chunks_mut().0.iter_mut().zip(row).zip(&row[1..]) {
+                *four = [mix(left, right, 0.125), mix(left, right, 0.375), mix(left, right, 0.625), mix(left, right, 0.875)];
+            }
+        }
+        wide
     }
 }
 

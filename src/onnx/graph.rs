@@ -146,7 +146,7 @@ impl Graph {
 }
 
 impl Attribute<'_> {
-    fn named(self, name: &str) -> proto::Attribute {
+    pub(super) fn named(self, name: &str) -> proto::Attribute {
         let blank = |kind| proto::Attribute { name: name.into(), kind: kind as i32, ..Default::default() };
         match self {
             Attribute::Float(value) => proto::Attribute { float: Some(value), ..blank(AttributeKind::Float) },

@@ -18,6 +18,15 @@ impl Graph {
         Some((&tensor.dims, tensor.floats()?))
     }
 
+    /// Whether a node is a convolution that is worth doing in fewer bits.
+    pub fn is_heavy(&self, node: &Node) -> bool {
+        /// With fewer weights, it saves less than converting its input and output costs.
+        const FEWEST_WEIGHTS: usize = 4096;
+        // The layer that reads a latent vector has a side of 1. An error there would spread over the whole picture.
+        let is_heavy = |(shape, weights): (&[i64], Vec<f32>)| shape[2] > 1 && weights.len() >= FEWEST_WEIGHTS;
+        node.op_type == "Conv" && self.floats(&node.input[1]).is_some_and(is_heavy)
+    }
+
     /// The values of a constant list of whole numbers.
     pub fn integers(&self, name: &String) -> Option<Vec<i64>> {
         self.constant(name).map(|tensor| tensor.elements(i64::from_le_bytes))

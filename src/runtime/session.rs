@@ -7,6 +7,7 @@ use ort::value::{DynValue, TensorRef};
 
 use super::model::Files;
 use super::{Device, Model, Renderer, RuntimeError, library};
+use crate::onnx::halved;
 
 /// ONNX Runtime, loaded and bound to a device.
 #[derive(Debug, Clone)]
@@ -46,14 +47,23 @@ impl Runtime {
         Ok(Runtime { environment: library::environment(Device::Auto)?, gpu: None })
     }
 
-    /// As [`session`](Self::session), for a graph that may keep its weights in other files, or have an int8 form.
+    /// As [`session`](Self::session), for a graph that may keep its weights in other files, or have a faster form.
     pub(super) fn open(&self, files: &Files) -> Result<Session, RuntimeError> {
         let mut builder = self.builder()?;
         for (name, bytes) in &files.weights {
             builder = builder.with_external_initializer_file_in_memory(name, bytes.clone())?;
         }
-        let int8 = files.int8.as_deref().filter(|_| self.gpu.is_none());
-        Ok(Session(builder.commit_from_memory(int8.unwrap_or(&files.onnx))?))
+        if self.gpu.is_none() {
+            return Ok(Session(builder.commit_from_memory(files.int8.as_deref().unwrap_or(&files.onnx))?));
+        }
+        // A graph that has proved faithful in 8 bits is so in 16.
+        let half = files.int8.as_ref().and_then(|_| halved(&files.onnx).ok());
+        let graph = half.as_deref().unwrap_or(&files.onnx);
+        let whole = builder.clone().with_disable_cpu_fallback()?.commit_from_memory(graph);
+        Ok(Session(whole.or_else(|cause| {
+            let session = builder.commit_from_memory(graph);
+            session.inspect(|_| tracing::warn!("part of a model runs on the CPU, which is slower: {cause}"))
+        })?))
     }
 
     fn on_gpu(&self, number: u8) -> Result<Runtime, RuntimeError> {

@@ -8,29 +8,37 @@ use super::export::{Blueprint, run};
 use super::network::{Network, Port};
 use crate::capture::{self, Capture, Shot};
 use crate::identity::Fingertip;
-use crate::imaging::{Plane, Random};
+use crate::imaging::Plane;
 use crate::onnx::int8::{Survey, with_form};
-use crate::runtime::{Device, Runtime};
+use crate::runtime::{Device, Runtime, latent_vector};
 use crate::types::{Finger, Modality, PrintSize, Quality, SkinTone};
 
 /// The PSNR against full precision that every trial picture must reach, in dB. A seed promises 38, also
 /// for the pictures that no trial met.
 const LEAST_PSNR: f64 = 39.0;
-/// The pixels of the pictures that are surveyed. As many again check the result.
-const TRIAL_PIXELS: usize = 1 << 22;
-const TRIALS: std::ops::RangeInclusive<usize> = 15..=256;
+/// The pixels of a DCGAN's pictures that are surveyed. A value beyond the survey's is cut off, which spoils its
+/// picture, and now and then a latent vector brings one about.
+const SURVEYED_PIXELS: usize = 1 << 26;
+const SURVEYED: std::ops::RangeInclusive<usize> = 30..=4096;
+/// The most pictures that check the result.
+const CHECKED: usize = 256;
 const OWN_EXPORT: &str = "an export is a whole model";
 
 /// The model with its int8 form, or as it was if that form would draw other pictures.
 pub fn calibrated(model: Vec<u8>, blueprint: &Blueprint) -> Result<Vec<u8>, TrainError> {
     match blueprint {
         Blueprint::Guided(renderer) => {
-            calibrate(model, &renderer.inputs(), *TRIALS.start(), |number| guide(renderer.modality, number))
+            calibrate(model, &renderer.inputs(), *SURVEYED.start(), |number| guide(renderer.modality, number))
         }
         Blueprint::Dcgan(generator) => {
             let signature = &generator.signature;
-            let trials = (TRIAL_PIXELS / signature.side.pow(2)).clamp(*TRIALS.start(), *TRIALS.end());
-            let noise = |number| vec![signature.noise(1, &mut Random::new("int8 trial", &[number as u64]))];
+            let trials = (SURVEYED_PIXELS / signature.side.pow(2)).clamp(*SURVEYED.start(), *SURVEYED.end());
+            let noise = |number| {
+                vec![
+                    Tensor::from_slice(&latent_vector((number as u32).into(), None, signature.z))
+                        .unsqueeze(0),
+                ]
+            };
             calibrate(model, &generator.inputs(), trials, noise)
         }
         // Each style scales the channels anew, so no fixed range would suit them.
@@ -57,7 +65,7 @@ fn calibrate(
 
     let form = survey.quantised();
     let (mut exact, mut fast, mut worst) = (runtime.session(&model)?, runtime.session(&form)?, f64::INFINITY);
-    for inputs in (trials..2 * trials).map(&inputs) {
+    for inputs in (trials..trials + trials.min(CHECKED)).map(&inputs) {
         let (exact, fast) = (run(&mut exact, ports, &inputs)?, run(&mut fast, ports, &inputs)?);
         worst = worst.min(psnr(&exact[0].values, &fast[0].values));
     }

@@ -9,7 +9,7 @@ use super::Survey;
 use crate::onnx::proto::Graph;
 
 /// How far gains even the channels out. At 1, a faint channel would have no room above what was seen of it.
-const EVENING: f32 = 0.75;
+const EVENING: f32 = 0.9;
 /// The least share of its tensor's range that a channel is taken to have.
 const FAINTEST: f32 = 0.01;
 /// Beyond this, tanh is within a third of a grey level of its limit.

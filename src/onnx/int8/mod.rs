@@ -8,8 +8,6 @@ mod filters;
 mod levels;
 mod rewrite;
 mod survey;
-#[cfg(test)]
-mod tests;
 mod unfold;
 
 use base64::prelude::{BASE64_STANDARD, Engine};

@@ -3,7 +3,7 @@
 //! Each node that can is redone on bytes in channels-last order, and then stands for the conversion of
 //! that result back to floats. Conversions that nothing reads are dropped at the end.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use super::filters::{Filter, Rounder};
 use super::levels::Levels;
@@ -34,10 +34,10 @@ pub fn rewritten(survey: &Survey, levels: BTreeMap<String, Levels>) -> Graph {
             rewriter.bytes.insert(name, result);
         } else if let Some(block) = block_of(node).filter(|_| !rewriter.bytes.contains_key(&node.output[0])) {
             let planes = unfold::planes(&mut rewriter.graph, &Value(node.input[0].clone()), block);
-            rewriter.replace(&node.output[0], "Identity", [planes]);
+            rewriter.graph.replace(&node.output[0], "Identity", [planes]);
         }
     }
-    pruned(rewriter.graph)
+    rewriter.graph.pruned()
 }
 
 impl Rewriter<'_> {
@@ -165,35 +165,11 @@ impl Rewriter<'_> {
     fn stand_in(&mut self, tensor: &String, Bytes(pixels, from): &Bytes) {
         let planes = transposed(&mut self.graph, pixels, &[0, 3, 1, 2]);
         let [steps, zeros] = self.channel_constants(from);
-        self.replace(tensor, "DequantizeLinear", [planes, steps, zeros]);
-    }
-
-    /// Makes the tensor of that name the result of another operator.
-    fn replace(&mut self, tensor: &String, operator: &str, inputs: impl IntoIterator<Item = Value>) {
-        let node = self.graph.0.node.iter_mut().find(|node| node.output.contains(tensor));
-        let node = node.expect("a node of this graph made it");
-        node.input = inputs.into_iter().map(|input| input.0).collect();
-        (node.op_type, node.attribute) = (operator.into(), Vec::new());
+        self.graph.replace(tensor, "DequantizeLinear", [planes, steps, zeros]);
     }
 }
 
 /// The block of a DepthToSpace.
 fn block_of(node: &Node) -> Option<i64> {
     node.setting("blocksize").filter(|_| node.op_type == "DepthToSpace")?.int
-}
-
-/// The graph without the nodes and constants that its outputs do not need.
-fn pruned(Graph(mut graph): Graph) -> Graph {
-    let makers: HashMap<&String, &Node> =
-        graph.node.iter().flat_map(|node| node.output.iter().map(move |name| (name, node))).collect();
-    let (mut needed, mut waiting) =
-        (HashSet::new(), Vec::from_iter(graph.output.iter().map(|port| &port.name)));
-    while let Some(name) = waiting.pop() {
-        if needed.insert(name.clone()) {
-            waiting.extend(makers.get(name).into_iter().flat_map(|node| &node.input));
-        }
-    }
-    graph.node.retain(|node| node.output.iter().any(|name| needed.contains(name)));
-    graph.initializer.retain(|tensor| needed.contains(&tensor.name));
-    Graph(graph)
 }

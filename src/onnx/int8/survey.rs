@@ -13,6 +13,11 @@ use crate::onnx::{Axis, CardError, Graph, Value};
 
 /// The patches that are drawn from each picture for each convolution, if it has as many pixels.
 const PATCHES: usize = 1024;
+/// Moments settle after this many pictures. Ranges go on widening with rare ones.
+const PICTURES_FOR_MOMENTS: usize = 256;
+
+/// ONNX Runtime's fast int8 convolution needs this many output channels.
+const FEWEST_OUTPUTS: i64 = 16;
 
 /// What has been seen of the tensors in one of our own exports.
 pub struct Survey {
@@ -25,6 +30,7 @@ pub struct Survey {
     pub(super) moments: BTreeMap<String, DMatrix<f32>>,
     /// The convolutions that go on bytes, by name.
     convolutions: BTreeMap<String, Window>,
+    pictures: usize,
     random: Random,
 }
 
@@ -37,11 +43,6 @@ struct Window {
 impl Survey {
     /// A survey that has seen nothing yet.
     pub fn new(model: &[u8]) -> Result<Survey, CardError> {
-        /// A convolution with fewer weights saves less than converting its input and output costs.
-        const FEWEST_WEIGHTS: i64 = 4096;
-        /// A byte is too coarse for a latent vector, as its error spreads over the whole picture.
-        const SMALLEST_SIDE: i64 = 2;
-
         let model = decode(model)?;
         let graph = proto::Graph::decode(&*model.graph).map_err(|_| CardError::NotOnnx)?;
         let (mut convolutions, mut held) = (BTreeMap::new(), BTreeSet::new());
@@ -50,10 +51,8 @@ impl Survey {
             let goes_on_bytes = match &*node.op_type {
                 "Conv" => {
                     let (shape, _) = graph.floats(&node.input[1]).ok_or(CardError::NotOnnx)?;
-                    let is_heavy =
-                        shape[2] >= SMALLEST_SIDE && shape.iter().product::<i64>() >= FEWEST_WEIGHTS;
                     let window = Window { input: node.input[0].clone(), side: shape[2] as usize };
-                    let wanted = is_heavy || is_held(&window.input);
+                    let wanted = graph.is_heavy(node) || is_held(&window.input) && shape[0] >= FEWEST_OUTPUTS;
                     convolutions.extend(wanted.then(|| (node.name.clone(), window)));
                     wanted
                 }
@@ -72,6 +71,7 @@ impl Survey {
             ranges,
             moments: BTreeMap::new(),
             convolutions,
+            pictures: 0,
             random: Random::new("survey", &[]),
         })
     }
@@ -92,11 +92,15 @@ impl Survey {
 
     /// Takes in the shape and values of each output of one run of the [`gauge`](Self::gauge), on one picture.
     pub fn note<'a>(&mut self, outputs: impl IntoIterator<Item = (&'a [usize], &'a [f32])>) {
+        self.pictures += 1;
         for ((name, ranges), (shape, values)) in self.ranges.iter_mut().zip(outputs) {
             // Zero is in every range, because padding must be exact.
             ranges.resize(shape[1], [0.0; 2]);
             for (range, plane) in ranges.iter_mut().zip(values.chunks_exact(shape[2] * shape[3])) {
                 *range = plane.iter().fold(*range, |[low, high], &value| [low.min(value), high.max(value)]);
+            }
+            if self.pictures > PICTURES_FOR_MOMENTS {
+                continue;
             }
             for (convolution, window) in self.convolutions.iter().filter(|(_, window)| window.input == *name)
             {

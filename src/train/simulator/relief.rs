@@ -41,7 +41,7 @@ impl Relief {
         // The fine fields repeat within the finger, which a slow warp hides.
         let fine = |field: &Clouds, skin: Point| field.at(skin + wear.drift(skin) * 0.25);
 
-        let crease = on_skin(&|skin| fingertip.creases.at(skin));
+        let crease = on_skin(&|skin| fingertip.creases.sheet.at(skin));
         // Ridges are broad and round, with narrow valleys, and swell into a bead round each pore.
         let crest =
             on_skin(&|skin| smoothstep(-1.35, 0.75, fingertip.ridges.at(skin) + 0.17 * fine(&beads, skin)));

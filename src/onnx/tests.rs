@@ -1,9 +1,13 @@
+//! The faster forms of a graph, in ONNX Runtime.
+
 use prost::Message;
 
+use super::int8::{Survey, form, with_form};
+use super::metadata::decode;
+use super::proto::Model;
 use super::*;
 use crate::imaging::Random;
 use crate::onnx::Attribute::{Float, Int, Ints, Text};
-use crate::onnx::{Axis, Graph, Storage, Value, proto};
 use crate::runtime::{Device, Input, Output, Runtime};
 
 const SHAPE: [usize; 4] = [1, 24, 15, 17];
@@ -30,10 +34,10 @@ fn model(seed: u64, storage: Storage) -> Vec<u8> {
     let [starts, ends, axes] = [[1, 1], [-1, -1], [2, 3]].map(|pair| graph.integers(&pair));
     let cropped = graph.node("Slice", &[&pixels, &starts, &ends, &axes], &[]);
     let rectified = graph.node("Relu", &[&cropped], &[]);
-    let head = convolve(&mut graph, &rectified, [9, 12]);
+    let head = convolve(&mut graph, &rectified, [9, 16]);
     let image = graph.node("Tanh", &[&head], &[]);
     let image = graph.node("DepthToSpace", &[&image], &[("blocksize", Int(2)), ("mode", Text("CRD"))]);
-    graph.output("image", &[1, 3, 56, 64].map(Axis::Fixed), &image);
+    graph.output("image", &[1, 4, 56, 64].map(Axis::Fixed), &image);
     graph.into_plain_model()
 }
 
@@ -53,19 +57,30 @@ fn quantised(model: &[u8]) -> Vec<u8> {
     survey.quantised()
 }
 
+/// A form's root mean square error on a picture that no survey has seen, and the names of its convolutions.
+fn trial(model: &[u8], form: &[u8]) -> (f32, Vec<String>) {
+    let (exact, fast) = (run(model, 9).remove(0), run(form, 9).remove(0));
+    assert_eq!(exact.shape, fast.shape);
+    let squares: f32 = exact.values.iter().zip(fast.values).map(|(exact, fast)| (exact - fast).powi(2)).sum();
+    let nodes = proto::Graph::decode(&*decode(form).unwrap().graph).unwrap().node;
+    let convolutions = nodes.into_iter().filter(|node| node.op_type.ends_with("Conv"));
+    ((squares / exact.values.len() as f32).sqrt(), convolutions.map(|node| node.name).collect())
+}
+
 #[test]
-fn the_int8_form_computes_what_the_graph_does() {
+fn the_faster_forms_compute_what_the_graph_does() {
     for (seed, storage) in (0..6).zip([Storage::Full, Storage::Half].into_iter().cycle()) {
         let model = model(seed, storage);
-        let form = quantised(&model);
-        let (exact, fast) = (run(&model, 9).remove(0), run(&form, 9).remove(0));
-        assert_eq!(exact.shape, fast.shape);
-        let squares: f32 =
-            exact.values.iter().zip(fast.values).map(|(exact, fast)| (exact - fast).powi(2)).sum();
-        let error = (squares / exact.values.len() as f32).sqrt();
-        let nodes = proto::Graph::decode(&*decode(&form).unwrap().graph).unwrap().node;
-        let rounded = nodes.iter().filter(|node| node.op_type == "QLinearConv").count();
-        assert!(error < 0.03 && rounded == 4, "{seed}: {error}, {rounded}");
+        for (form, mark, tolerance) in
+            [(quantised(&model), "QLinear", 0.03), (halved(&model).unwrap(), "half", 0.002)]
+        {
+            let (error, convolutions) = trial(&model, &form);
+            assert!(error < tolerance, "{seed}, {mark}: {error}");
+            assert!(
+                convolutions.len() == 4 && convolutions.iter().all(|name| name.contains(mark)),
+                "{convolutions:?}"
+            );
+        }
     }
 }
 

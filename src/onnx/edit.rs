@@ -1,0 +1,39 @@
+//! Changing a finished graph. ONNX Runtime sorts the nodes itself, so their order is not kept up.
+
+use std::collections::{HashMap, HashSet};
+
+use super::proto::Node;
+use super::{Graph, Value};
+
+impl Graph {
+    /// Makes the tensor of that name the result of another operator, which has no settings yet.
+    pub(super) fn replace(
+        &mut self,
+        tensor: &String,
+        operator: &str,
+        inputs: impl IntoIterator<Item = Value>,
+    ) -> &mut Node {
+        let node = self.0.node.iter_mut().find(|node| node.output.contains(tensor));
+        let node = node.expect("a node of this graph made it");
+        node.input = inputs.into_iter().map(|input| input.0).collect();
+        (node.op_type, node.attribute) = (operator.into(), Vec::new());
+        node
+    }
+
+    /// The graph without the nodes and constants that its outputs do not need.
+    pub(super) fn pruned(self) -> Graph {
+        let Graph(mut graph) = self;
+        let makers: HashMap<&String, &Node> =
+            graph.node.iter().flat_map(|node| node.output.iter().map(move |name| (name, node))).collect();
+        let (mut needed, mut waiting) =
+            (HashSet::new(), Vec::from_iter(graph.output.iter().map(|port| &port.name)));
+        while let Some(name) = waiting.pop() {
+            if needed.insert(name.clone()) {
+                waiting.extend(makers.get(name).into_iter().flat_map(|node| &node.input));
+            }
+        }
+        graph.node.retain(|node| node.output.iter().any(|name| needed.contains(name)));
+        graph.initializer.retain(|tensor| needed.contains(&tensor.name));
+        Graph(graph)
+    }
+}
