@@ -11,8 +11,9 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import peers
@@ -47,22 +48,28 @@ def serving(work: Path) -> Iterator[Row]:
         run(work, f"ridgesmith-train fit {preset} --data {data}/raw --out {name} --name {name} --steps 0")
         shutil.copy(work / name / "model.onnx", work / "models" / f"{name}.onnx")
     photo, small = first_image(work / "photos"), first_image(work / "prints")
-    photos, prints = peers.papers_photos(photo), peers.papers_prints(small)
+    papers_photos, papers_prints = partial(peers.papers_photos, photo), partial(peers.papers_prints, small)
+    # Writing the models out would disturb the first rows.
+    os.sync()
     with Server(f"--models {work}/models") as server:
-        papers = "the papers' stack"
-        yield (
-            "`guided-print` at 128, four impressions",
-            papers,
-            server.rate(PRINTS + "impressions=4", 4),
-            prints,
-        )
-        yield "`eadc-gan` at width 64", papers, server.rate(PRINTS + "model=wide"), prints
+        for name, request, impressions, papers in [
+            ("`guided-photo`", PHOTOS, 1, papers_photos),
+            ("`guided-print` at 128", PRINTS, 1, papers_prints),
+            ("`guided-print` at 128, four impressions", PRINTS + "impressions=4", 4, papers_prints),
+            ("`eadc-gan`", PRINTS + "model=eadc-gan", 1, papers_prints),
+            ("`eadc-gan` at width 64", PRINTS + "model=wide", 1, papers_prints),
+        ]:
+            yield name, "the papers' stack", *in_turns(partial(server.rate, request, impressions), papers)
         style = ("StyleGAN2 at 512", f"{work}/models/style.onnx", PHOTOS + "model=style", 512)
         for name, file, request, side in [*SHIPPED, style]:
-            ours, picture = server.rate(request), server.save(request, work / "picture.png")
-            if request in (PHOTOS, PRINTS, PRINTS + "model=eadc-gan"):
-                yield name, papers, ours, photos if request == PHOTOS else prints
-            yield name, "itself in PyTorch and FastAPI", ours, peers.fastapi(MODELS / file, side, picture)
+            peer = partial(peers.fastapi, MODELS / file, side, server.save(request, work / "picture.png"))
+            yield name, "itself in PyTorch and FastAPI", *in_turns(partial(server.rate, request), peer)
+
+
+def in_turns(ours: Callable[[], float], theirs: Callable[[], float]) -> tuple[float, float]:
+    """The best rate of each in three turns. Whatever else the hardware does only ever slows one."""
+    our_rates, their_rates = zip(*((ours(), theirs()) for _ in range(3)))
+    return max(our_rates), max(their_rates)
 
 
 def stages(work: Path) -> Iterator[Row]:

@@ -85,6 +85,20 @@ fn the_faster_forms_compute_what_the_graph_does() {
 }
 
 #[test]
+fn values_beyond_the_survey_leave_no_headroom() {
+    let mut session =
+        Runtime::load(Device::Cpu).unwrap().session(&quantised(&model(0, Storage::Full))).unwrap();
+    let mut headroom = |strength: f32| {
+        let values = Vec::from_iter(
+            Random::new("input", &[]).noise(SHAPE.iter().product()).iter().map(|value| value * strength),
+        );
+        session.run_all(&[Input { name: "input", shape: &SHAPE, values: &values }]).unwrap()[1].values[0]
+    };
+    assert!(headroom(0.3) > 0.0);
+    assert_eq!(headroom(50.0), 0.0);
+}
+
+#[test]
 fn a_form_is_carried_only_for_the_graph_that_it_was_made_from() {
     let plain = model(0, Storage::Full);
     assert_eq!(form(&plain).unwrap(), None);

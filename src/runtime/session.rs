@@ -8,6 +8,7 @@ use ort::value::{DynValue, TensorRef};
 use super::model::Files;
 use super::{Device, Model, Renderer, RuntimeError, library};
 use crate::onnx::halved;
+use crate::onnx::int8::HEADROOM;
 
 /// ONNX Runtime, loaded and bound to a device.
 #[derive(Debug, Clone)]
@@ -39,7 +40,7 @@ impl Runtime {
 
     /// Prepares an ONNX graph to run on the calling thread alone.
     pub fn session(&self, onnx_bytes: &[u8]) -> Result<Session, RuntimeError> {
-        Ok(Session(self.builder()?.commit_from_memory(onnx_bytes)?))
+        Ok(self.builder()?.commit_from_memory(onnx_bytes)?.into())
     }
 
     /// The CPU, for a look at a graph before a device is chosen. The library that it loads suits any device.
@@ -54,13 +55,17 @@ impl Runtime {
             builder = builder.with_external_initializer_file_in_memory(name, bytes.clone())?;
         }
         if self.gpu.is_none() {
-            return Ok(Session(builder.commit_from_memory(files.int8.as_deref().unwrap_or(&files.onnx))?));
+            let Some(int8) = &files.int8 else { return Ok(builder.commit_from_memory(&files.onnx)?.into()) };
+            let graph = builder.commit_from_memory(int8)?;
+            let may_overflow = graph.outputs().iter().any(|output| output.name() == HEADROOM);
+            let exact = may_overflow.then(|| builder.commit_from_memory(&files.onnx)).transpose()?;
+            return Ok(Session { graph, exact });
         }
         // A graph that has proved faithful in 8 bits is so in 16.
         let half = files.int8.as_ref().and_then(|_| halved(&files.onnx).ok());
         let graph = half.as_deref().unwrap_or(&files.onnx);
         let whole = builder.clone().with_disable_cpu_fallback()?.commit_from_memory(graph);
-        Ok(Session(whole.or_else(|cause| {
+        Ok(Session::from(whole.or_else(|cause| {
             let session = builder.commit_from_memory(graph);
             session.inspect(|_| tracing::warn!("part of a model runs on the CPU, which is slower: {cause}"))
         })?))
@@ -117,7 +122,17 @@ pub struct Output {
 
 /// One graph, ready to run.
 #[derive(Debug)]
-pub struct Session(ort::session::Session);
+pub struct Session {
+    graph: ort::session::Session,
+    /// For an int8 form that can run out of [`HEADROOM`], the graph that it was made from.
+    exact: Option<ort::session::Session>,
+}
+
+impl From<ort::session::Session> for Session {
+    fn from(graph: ort::session::Session) -> Session {
+        Session { graph, exact: None }
+    }
+}
 
 impl Session {
     /// Runs the graph, and returns a copy of its first output.
@@ -127,7 +142,7 @@ impl Session {
 
     /// Runs the graph, and returns a copy of every output.
     pub fn run_all(&mut self, inputs: &[Input]) -> Result<Vec<Output>, RuntimeError> {
-        let outputs = self.0.run(tensors(inputs)?)?;
+        let outputs = self.graph.run(tensors(inputs)?)?;
         let copy =
             |output| lend(&output, |shape, values| Output { shape: shape.into(), values: values.into() });
         outputs.into_iter().map(|(_, output)| copy(output)).collect()
@@ -139,7 +154,13 @@ impl Session {
         inputs: &[Input],
         read: impl FnOnce(&[usize], &[f32]) -> T,
     ) -> Result<T, RuntimeError> {
-        lend(&self.0.run(tensors(inputs)?)?[0], read)
+        let outputs = self.graph.run(tensors(inputs)?)?;
+        match &mut self.exact {
+            Some(exact) if outputs[HEADROOM].try_extract_scalar::<f32>()? == 0.0 => {
+                lend(&exact.run(tensors(inputs)?)?[0], read)
+            }
+            _ => lend(&outputs[0], read),
+        }
     }
 }
 

@@ -16,8 +16,8 @@ use crate::types::{Finger, Modality, PrintSize, Quality, SkinTone};
 /// The PSNR against full precision that every trial picture must reach, in dB. A seed promises 38, also
 /// for the pictures that no trial met.
 const LEAST_PSNR: f64 = 39.0;
-/// The pixels of a DCGAN's pictures that are surveyed. A value beyond the survey's is cut off, which spoils its
-/// picture, and now and then a latent vector brings one about.
+/// The pixels of a DCGAN's pictures that are surveyed. With fewer, more of those that it draws later run
+/// out of headroom, and are drawn again.
 const SURVEYED_PIXELS: usize = 1 << 26;
 const SURVEYED: std::ops::RangeInclusive<usize> = 30..=4096;
 /// The most pictures that check the result.
@@ -67,7 +67,10 @@ fn calibrate(
     let (mut exact, mut fast, mut worst) = (runtime.session(&model)?, runtime.session(&form)?, f64::INFINITY);
     for inputs in (trials..trials + trials.min(CHECKED)).map(&inputs) {
         let (exact, fast) = (run(&mut exact, ports, &inputs)?, run(&mut fast, ports, &inputs)?);
-        worst = worst.min(psnr(&exact[0].values, &fast[0].values));
+        // A picture without headroom will be drawn again in full precision.
+        if fast.get(1).is_none_or(|headroom| headroom.values != [0.0]) {
+            worst = worst.min(psnr(&exact[0].values, &fast[0].values));
+        }
     }
     if worst < LEAST_PSNR {
         tracing::info!("it will run in full precision: int8 reached {worst:.1} dB, and needs {LEAST_PSNR}");

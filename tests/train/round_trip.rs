@@ -35,8 +35,8 @@ fn a_print_renderer_learns_and_is_served_in_the_look_of_its_images() {
     std::fs::create_dir(lab.path("models")).unwrap();
     lab.succeed("export run/checkpoint.safetensors --out models/lab.onnx --half --card card.json");
     let model = lab.read("models/lab.onnx");
-    // Its 42,000 weights take two bytes less each. Both files carry an int8 form.
-    assert!(model.len() + 80_000 < lab.read("run/model.onnx").len());
+    // Its 9,700 weights take two bytes less each. Both files carry an int8 form.
+    assert!(model.len() + 18_000 < lab.read("run/model.onnx").len());
     assert!(int8::form(&model).unwrap().is_some());
     let card = read_card(&model).unwrap();
     assert_eq!([card.name, card.licence], ["lab", "CC0-1.0"]);

@@ -26,6 +26,9 @@ const FRINGE: f32 = 0.16;
 /// The share of their contrast that ridges gain when the lamp lies level across them, and lose when it
 /// lies along them.
 const RAKING: f32 = 0.55;
+/// The most contrast and grain, which only the glint on wet, dark skin reaches. With more, the renderer is far
+/// from all that it was trained on, and draws false colours.
+const STRONGEST: f32 = 4.0;
 
 /// Photographs a finger. The guide is [`PHOTO_SIDE`] pixels wide.
 pub fn photo(fingertip: &Fingertip, shot: &Shot) -> Capture {
@@ -74,5 +77,5 @@ fn detail(scene: &Scene, fingertip: &Fingertip, spot: &Spot, brightness: f32) ->
     let contrast = shown * raked * sharpness * smoothstep(0.0, 0.8, spot.normal.out) * (1.3 + 9.0 * shine);
     let crease_depth = shown * mix(0.35, 1.0, sharpness) * 2.1;
     let grain = shown * sharpness * sharpness * (0.62 + 14.0 * shine);
-    (Glimpse { skin: spot.skin, contrast, crease_depth }, grain)
+    (Glimpse { skin: spot.skin, contrast: contrast.min(STRONGEST), crease_depth }, grain.min(STRONGEST))
 }

@@ -19,6 +19,9 @@ use super::CardError;
 use super::metadata::{decode, with_entry};
 use super::proto::Model;
 
+/// A further output that a form may have. If it is 0, a value was too large for its byte, and the picture has to
+/// be drawn in full precision.
+pub const HEADROOM: &str = "headroom";
 /// The domain of ONNX Runtime's own operators. The standard has no int8 sum, and no channels-last order.
 const DOMAIN: &str = "com.microsoft";
 

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::filters::{Filter, Rounder};
 use super::levels::Levels;
 use super::unfold::{self, transposed};
-use super::{DOMAIN, Survey};
+use super::{DOMAIN, HEADROOM, Survey};
 use crate::onnx::Attribute::Int;
 use crate::onnx::proto::{DataType, Node};
 use crate::onnx::{Attribute, Graph, Storage, Value};
@@ -37,6 +37,7 @@ pub fn rewritten(survey: &Survey, levels: BTreeMap<String, Levels>) -> Graph {
             rewriter.graph.replace(&node.output[0], "Identity", [planes]);
         }
     }
+    rewriter.watch_rectifiers();
     rewriter.graph.pruned()
 }
 
@@ -159,6 +160,27 @@ impl Rewriter<'_> {
             self.bytes.insert(tensor.clone(), Bytes(pixels, to));
         }
         self.bytes[tensor].clone()
+    }
+
+    /// Adds the output [`HEADROOM`], if any rectifier's result is in bytes. Such results have long tails, and one
+    /// value of a small picture shapes a large part of the final one.
+    fn watch_rectifiers(&mut self) {
+        let (graph, rectifiers) =
+            (&mut self.graph, self.survey.graph.node.iter().filter(|node| node.op_type == "Relu"));
+        let highest = |Bytes(bytes, _): &Bytes| {
+            let highest = graph.node("ReduceMax", &[bytes], &[("keepdims", Int(0))]);
+            graph.node("Cast", &[&highest], &[("to", Int(DataType::Float as i64))])
+        };
+        let highest: Vec<_> =
+            rectifiers.filter_map(|node| self.bytes.get(&node.output[0])).map(highest).collect();
+        if !highest.is_empty() {
+            let (limit, highest) = (
+                graph.floats(&[], &[u8::MAX.into()], Storage::Full),
+                graph.node("Max", &Vec::from_iter(&highest), &[]),
+            );
+            let headroom = graph.node("Sub", &[&limit, &highest], &[]);
+            graph.output(HEADROOM, &[], &headroom);
+        }
     }
 
     /// Makes the float tensor of that name come from these bytes.
