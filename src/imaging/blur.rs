@@ -97,6 +97,24 @@ mod tests {
     use super::*;
 
     #[test]
+    fn any_plane_and_kernel_give_the_plain_sums() {
+        let mut random = crate::imaging::Random::new("test", &[]);
+        for _ in 0..60 {
+            let (width, height, radius) = (1 + random.below(40), 1 + random.below(20), 1 + random.below(14));
+            let (plane, taps) = (Plane::new(width, random.noise(width * height)), random.noise(radius + 1));
+            let sum = |at: usize, length: usize, value: &dyn Fn(usize) -> f32| {
+                let pair = |offset| value(at.saturating_sub(offset)) + value((at + offset).min(length - 1));
+                (1..=radius).fold(taps[0] * value(at), |sum, offset| sum + taps[offset] * pair(offset))
+            };
+            let down = Plane::from_fn(width, height, |x, y| sum(y, height, &|y| plane[(x, y)]));
+            assert_eq!(
+                convolve(&plane, &taps),
+                Plane::from_fn(width, height, |x, y| sum(x, width, &|x| down[(x, y)]))
+            );
+        }
+    }
+
+    #[test]
     fn a_point_keeps_its_mass_and_spreads_by_sigma() {
         let blurred = Plane::from_fn(41, 31, |x, y| f32::from((x, y) == (20, 15))).blur(2.5);
         let moment = Plane::from_fn(41, 31, |x, y| blurred[(x, y)] * (x as f32 - 20.0).powi(2));

@@ -119,6 +119,17 @@ mod tests {
     use crate::imaging::Plane;
 
     #[test]
+    fn many_points_at_once_equal_single_ones() {
+        let mut random = Random::new("test", &[]);
+        let clouds = Clouds::new(&mut random, 0.7);
+        let points =
+            Vec::from_iter((0..300).map(|_| Point::new(random.around(0.0, 20.0), random.around(0.0, 20.0))));
+        let (xs, ys): (Vec<_>, Vec<_>) =
+            points.iter().map(|&point| clouds.drift(point)).map(|drift| (drift.x, drift.y)).unzip();
+        assert_eq!(clouds.drift_over(&points), [xs, ys]);
+    }
+
+    #[test]
     fn the_field_is_smooth_with_unit_deviation() {
         let clouds = Clouds::new(&mut Random::new("test", &[]), 10.0);
         let field = Plane::from_fn(300, 300, |x, y| clouds.at(Point::new(x as f32 - 150.0, y as f32)));

@@ -28,7 +28,7 @@ const FRINGE: f32 = 0.16;
 const RAKING: f32 = 0.55;
 /// The most contrast and grain, which only the glint on wet, dark skin reaches. With more, the renderer is far
 /// from all that it was trained on, and draws false colours.
-const STRONGEST: f32 = 4.0;
+const STRONGEST: f32 = 3.3;
 
 /// Photographs a finger. The guide is [`PHOTO_SIDE`] pixels wide.
 pub fn photo(fingertip: &Fingertip, shot: &Shot) -> Capture {

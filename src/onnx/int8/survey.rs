@@ -15,7 +15,8 @@ use crate::onnx::{Axis, CardError, Graph, Value};
 const PATCHES: usize = 1024;
 /// Moments settle after this many pictures. Ranges go on widening with rare ones.
 const PICTURES_FOR_MOMENTS: usize = 256;
-
+/// Rounding takes the cube of a filter's length, and many minutes beyond this.
+const LONGEST_FILTER: i64 = 4096;
 /// ONNX Runtime's fast int8 convolution needs this many output channels.
 const FEWEST_OUTPUTS: i64 = 16;
 
@@ -52,7 +53,8 @@ impl Survey {
                 "Conv" => {
                     let (shape, _) = graph.floats(&node.input[1]).ok_or(CardError::NotOnnx)?;
                     let window = Window { input: node.input[0].clone(), side: shape[2] as usize };
-                    let wanted = graph.is_heavy(node) || is_held(&window.input) && shape[0] >= FEWEST_OUTPUTS;
+                    let gains = graph.is_heavy(node) || is_held(&window.input) && shape[0] >= FEWEST_OUTPUTS;
+                    let wanted = gains && shape[1..].iter().product::<i64>() <= LONGEST_FILTER;
                     convolutions.extend(wanted.then(|| (node.name.clone(), window)));
                     wanted
                 }
