@@ -17,6 +17,8 @@ use super::{Busy, Engine, GenerateError, Lane, Pass, Request, Sample, SampleCach
 const SMALL_REQUEST: u64 = 10;
 /// Up to this many impressions of a finger go to one worker, so that no other waits for it to be grown.
 const LONGEST_RUN: u64 = 4;
+/// Smaller pictures are made sooner than a reader wakes, so it takes several of them to make a round of work.
+const ROUND_SIDE: usize = 256;
 
 /// A stream of samples. Only a few are made ahead of its reader, and dropping it cancels those.
 ///
@@ -46,13 +48,14 @@ impl Samples {
         // A request with no more samples than workers is done soonest by spreading it thinly.
         let share = request.samples().div_ceil(engine.workers() as u64).clamp(1, LONGEST_RUN);
         let run_length = request.impressions().min(share as usize);
+        // Two rounds of work for each worker, so that none idles while the reader takes a turn.
+        let rounds = 2 * (ROUND_SIDE / request.recipe().frame.rendered_side()).pow(2).clamp(1, 4);
         Samples {
             shelf: cache.map(|cache| cache.shelf(request.recipe())),
             lane: if request.samples() <= SMALL_REQUEST { Lane::Small } else { Lane::Bulk },
             pass: None,
             run_length,
-            // Two rounds of work for each worker, so that none idles while the reader takes a turn.
-            window: 2 * engine.workers() * run_length.max(engine.batch),
+            window: rounds * engine.workers() * run_length.max(engine.batch),
             ordered: 0,
             ahead: VecDeque::new(),
             request: request.clone(),

@@ -54,7 +54,7 @@ fn quantised(model: &[u8]) -> Vec<u8> {
     for picture in 0..8 {
         survey.note(run(&survey.gauge(), picture).iter().map(|output| (&*output.shape, &*output.values)));
     }
-    survey.quantised()
+    survey.quantised(1.0)
 }
 
 /// A form's root mean square error on a picture that no survey has seen, and the names of its convolutions.

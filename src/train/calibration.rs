@@ -22,6 +22,8 @@ const SURVEYED_PIXELS: usize = 1 << 26;
 const SURVEYED: std::ops::RangeInclusive<usize> = 30..=4096;
 /// The most pictures that check the result.
 const CHECKED: usize = 256;
+/// The faster one first: with more slack, fewer pictures are drawn again.
+const SLACKS: [f32; 2] = [1.3, 1.0];
 const OWN_EXPORT: &str = "an export is a whole model";
 
 /// The model with its int8 form, or as it was if that form would draw other pictures.
@@ -63,21 +65,27 @@ fn calibrate(
         survey.note(outputs.iter().map(|output| (&*output.shape, &*output.values)));
     }
 
-    let form = survey.quantised();
-    let (mut exact, mut fast, mut worst) = (runtime.session(&model)?, runtime.session(&form)?, f64::INFINITY);
-    for inputs in (trials..trials + trials.min(CHECKED)).map(&inputs) {
-        let (exact, fast) = (run(&mut exact, ports, &inputs)?, run(&mut fast, ports, &inputs)?);
-        // A picture without headroom will be drawn again in full precision.
-        if fast.get(1).is_none_or(|headroom| headroom.values != [0.0]) {
-            worst = worst.min(psnr(&exact[0].values, &fast[0].values));
+    let (mut exact, mut worst) = (runtime.session(&model)?, 0.0);
+    for slack in SLACKS {
+        let form = survey.quantised(slack);
+        let mut fast = runtime.session(&form)?;
+        worst = f64::INFINITY;
+        for inputs in (trials..trials + trials.min(CHECKED)).map(&inputs) {
+            let (exact, fast) = (run(&mut exact, ports, &inputs)?, run(&mut fast, ports, &inputs)?);
+            // A picture without headroom will be drawn again in full precision.
+            if fast.get(1).is_none_or(|headroom| headroom.values != [0.0]) {
+                worst = worst.min(psnr(&exact[0].values, &fast[0].values));
+            }
+        }
+        if worst >= LEAST_PSNR {
+            tracing::info!(
+                "a CPU will run it in int8, whose worst trial picture has a PSNR of {worst:.1} dB"
+            );
+            return Ok(with_form(&model, &form).expect(OWN_EXPORT));
         }
     }
-    if worst < LEAST_PSNR {
-        tracing::info!("it will run in full precision: int8 reached {worst:.1} dB, and needs {LEAST_PSNR}");
-        return Ok(model);
-    }
-    tracing::info!("a CPU will run it in int8, whose worst trial picture has a PSNR of {worst:.1} dB");
-    Ok(with_form(&model, &form).expect(OWN_EXPORT))
+    tracing::info!("it will run in full precision: int8 reached {worst:.1} dB, and needs {LEAST_PSNR}");
+    Ok(model)
 }
 
 /// A renderer's inputs for a capture. The numbers go through every finger, quality and skin tone.

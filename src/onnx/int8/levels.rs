@@ -30,8 +30,8 @@ impl Levels {
     }
 }
 
-/// The levels of every tensor in the survey.
-pub fn choose(survey: &Survey) -> BTreeMap<String, Levels> {
+/// The levels of every tensor in the survey. Those of a rectifier reach `slack` times as high as it was seen to.
+pub fn choose(survey: &Survey, slack: f32) -> BTreeMap<String, Levels> {
     let ranges: BTreeMap<_, _> =
         survey.ranges.keys().map(|name| (name, ranges_that_matter(survey, name))).collect();
     let families = families(survey);
@@ -47,7 +47,7 @@ pub fn choose(survey: &Survey) -> BTreeMap<String, Levels> {
         };
         // A tensor that was zero throughout still needs a step.
         let [low, high] = own.iter().zip(&gains).fold([0.0, f32::EPSILON], widen);
-        let step = (high - low) / 255.0;
+        let step = (if low == 0.0 { slack * high } else { high - low }) / 255.0;
         (name.clone(), Levels { step, zero: (-low / step).round() as u8, gains })
     };
     ranges.iter().map(levels).collect()

@@ -115,8 +115,10 @@ impl Survey {
     }
 
     /// The ONNX file of the int8 form, which suits inputs like those that were seen.
-    pub fn quantised(&self) -> Vec<u8> {
-        let graph = rewrite::rewritten(self, levels::choose(self)).0.encode_to_vec();
+    ///
+    /// With a `slack` above 1 it is coarser, but runs out of [`HEADROOM`](super::HEADROOM) more seldom.
+    pub fn quantised(&self, slack: f32) -> Vec<u8> {
+        let graph = rewrite::rewritten(self, levels::choose(self, slack)).0.encode_to_vec();
         let mut model = proto::Model { graph, metadata_props: Vec::new(), ..self.model.clone() };
         model.opset_import.push(OperatorSet { domain: DOMAIN.into(), version: 1 });
         model.encode_to_vec()
