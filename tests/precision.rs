@@ -45,7 +45,8 @@ fn renderers_run_in_int8_within_38_db() {
 
 #[test]
 fn a_latent_picture_that_overflows_int8_is_drawn_in_full_precision() {
-    let all = decibels("eadc-gan", "fingerprints --seed 410 --count 300");
+    // The survey has seen the first few thousand seeds.
+    let all = decibels("eadc-gan", "fingerprints --seed 100000 --count 300");
     assert!(all.iter().all(|&psnr| psnr >= 38.0), "{all:?}");
     let exact = all.iter().filter(|psnr| psnr.is_infinite()).count();
     assert!((1..30).contains(&exact), "{exact} of 300");
