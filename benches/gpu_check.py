@@ -42,7 +42,7 @@ def training(work: Path, device: str, size: int) -> Iterator[Check]:
         options += " --data photos/raw" if is_style or "photo" in preset else " --data prints/raw"
         options += f" --size {size} --widths published --conditional false" if is_style else ""
         options += "" if preset.startswith("guided") else " --fid-images 0"
-        run(work, f"ridgesmith-train fit {preset} {options} --out {preset} --name trial-{preset}")
+        run(work, f"ridgesmith-train fit {preset} {options} --out {preset} --name {preset}")
         warm = json.loads((work / preset / "figures.jsonl").read_text().splitlines()[-1])
         seconds = 1000 / batch / warm["steps_per_second"]
         yield (
