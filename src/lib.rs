@@ -14,6 +14,7 @@ pub mod generate;
 pub mod guide;
 pub mod identity;
 pub mod imaging;
+pub mod kernels;
 pub mod onnx;
 pub mod runtime;
 pub mod server;

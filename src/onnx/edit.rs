@@ -6,7 +6,7 @@ use super::proto::Node;
 use super::{Graph, Value};
 
 impl Graph {
-    /// Makes the tensor of that name the result of another operator, which has no settings yet.
+    /// Makes the tensor of that name the result of another operator of the standard, which has no settings yet.
     pub(super) fn replace(
         &mut self,
         tensor: &String,
@@ -16,7 +16,7 @@ impl Graph {
         let node = self.0.node.iter_mut().find(|node| node.output.contains(tensor));
         let node = node.expect("a node of this graph made it");
         node.input = inputs.into_iter().map(|input| input.0).collect();
-        (node.op_type, node.attribute) = (operator.into(), Vec::new());
+        (node.op_type, node.domain, node.attribute) = (operator.into(), String::new(), Vec::new());
         node
     }
 

@@ -3,6 +3,7 @@
 use half::f16;
 use prost::Message;
 
+use super::Attribute::Ints;
 use super::Card;
 use super::metadata::card_entry;
 use super::proto::{self, AttributeKind, DataType};
@@ -69,6 +70,40 @@ impl Graph {
         self.add_node(format!("{operator}_{}", self.0.node.len()), operator, inputs, attributes)
     }
 
+    /// As [`node`](Self::node), for an operator from outside the standard.
+    pub(super) fn node_in(
+        &mut self,
+        domain: &str,
+        operator: &str,
+        inputs: &[&Value],
+        attributes: &[(&str, Attribute)],
+    ) -> Value {
+        let result = self.node(operator, inputs, attributes);
+        self.0.node.last_mut().expect("it was just added").domain = domain.into();
+        result
+    }
+
+    /// The same elements under other axes. One may be -1, and 0 keeps the axis at that place.
+    pub fn reshaped(&mut self, input: &Value, shape: &[i64]) -> Value {
+        let shape = self.integers(shape);
+        self.node("Reshape", &[input, &shape], &[])
+    }
+
+    /// The axes in another order.
+    pub(super) fn transposed(&mut self, input: &Value, order: &[i64]) -> Value {
+        self.node("Transpose", &[input], &[("perm", Ints(order))])
+    }
+
+    /// Pictures as `[batch, height, width, channels]`.
+    pub(super) fn channels_last(&mut self, planes: &Value) -> Value {
+        self.transposed(planes, &[0, 2, 3, 1])
+    }
+
+    /// The reverse of [`channels_last`](Self::channels_last).
+    pub(super) fn channels_first(&mut self, pixels: &Value) -> Value {
+        self.transposed(pixels, &[0, 3, 1, 2])
+    }
+
     /// Adds a constant tensor of floats.
     pub fn floats(&mut self, shape: &[i64], values: &[f32], storage: Storage) -> Value {
         match storage {
@@ -101,7 +136,7 @@ impl Graph {
         let model = proto::Model {
             ir_version: IR_VERSION,
             producer_name: env!("CARGO_PKG_NAME").into(),
-            graph: self.0.encode_to_vec(),
+            graph: self.0.encode_to_vec().into(),
             opset_import: vec![proto::OperatorSet { domain: String::new(), version: OPSET }],
             metadata_props,
             ..Default::default()

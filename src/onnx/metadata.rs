@@ -1,5 +1,6 @@
 //! Reading and replacing the card in a model file.
 
+use bytes::Buf;
 use prost::Message;
 use serde::Deserialize;
 
@@ -25,41 +26,63 @@ pub enum CardError {
     Malformed(serde_json::Error),
 }
 
-/// The card of an ONNX model.
-pub fn read_card(model: &[u8]) -> Result<Card, CardError> {
-    /// A later format may change every other field, so this one is read first.
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: u32,
+/// An ONNX file, read as far as its metadata.
+#[derive(Debug)]
+pub struct ModelFile(pub(super) Model);
+
+impl ModelFile {
+    /// Reads a file. From [`Bytes`](bytes::Bytes), its graph is not copied.
+    pub fn parse(bytes: impl Buf) -> Result<ModelFile, CardError> {
+        Model::decode(bytes)
+            .ok()
+            .filter(|model| !model.graph.is_empty())
+            .map(ModelFile)
+            .ok_or(CardError::NotOnnx)
     }
 
-    let entries = decode(model)?.metadata_props;
-    let json = &entries.iter().find(|entry| entry.key == CARD_KEY).ok_or(CardError::Missing)?.value;
-    let Versioned { format } = serde_json::from_str(json).map_err(CardError::Malformed)?;
-    if format > MODEL_FORMAT {
-        return Err(CardError::Newer(format));
+    /// Its graph and weights, still encoded.
+    pub fn graph(&self) -> &[u8] {
+        &self.0.graph
     }
-    serde_json::from_str(json).map_err(CardError::Malformed)
+
+    /// Its card.
+    pub fn card(&self) -> Result<Card, CardError> {
+        /// A later format may change every other field, so this one is read first.
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+
+        let entry = self.0.metadata_props.iter().find(|entry| entry.key == CARD_KEY);
+        let json = &entry.ok_or(CardError::Missing)?.value;
+        let Versioned { format } = serde_json::from_str(json).map_err(CardError::Malformed)?;
+        if format > MODEL_FORMAT {
+            return Err(CardError::Newer(format));
+        }
+        serde_json::from_str(json).map_err(CardError::Malformed)
+    }
+
+    /// The bytes of the file with an entry added or replaced.
+    pub(super) fn with_entry(mut self, key: String, value: String) -> Vec<u8> {
+        self.0.metadata_props.retain(|entry| entry.key != key);
+        self.0.metadata_props.push(Entry { key, value });
+        self.0.encode_to_vec()
+    }
+}
+
+/// The card of an ONNX model.
+pub fn read_card(model: &[u8]) -> Result<Card, CardError> {
+    ModelFile::parse(model)?.card()
 }
 
 /// A copy of any ONNX model with `card` as its card. The graph keeps its exact bytes.
 pub fn with_card(model: &[u8], card: &Card) -> Result<Vec<u8>, CardError> {
-    with_entry(model, CARD_KEY, card_entry(card).value)
-}
-
-pub(super) fn with_entry(model: &[u8], key: &str, value: String) -> Result<Vec<u8>, CardError> {
-    let mut model = decode(model)?;
-    model.metadata_props.retain(|entry| entry.key != key);
-    model.metadata_props.push(Entry { key: key.into(), value });
-    Ok(model.encode_to_vec())
+    let Entry { key, value } = card_entry(card);
+    Ok(ModelFile::parse(model)?.with_entry(key, value))
 }
 
 pub(super) fn card_entry(card: &Card) -> Entry {
     Entry { key: CARD_KEY.into(), value: serde_json::to_string(card).expect("a card is plain data") }
-}
-
-pub(super) fn decode(bytes: &[u8]) -> Result<Model, CardError> {
-    Model::decode(bytes).ok().filter(|model| !model.graph.is_empty()).ok_or(CardError::NotOnnx)
 }
 
 #[cfg(test)]
@@ -89,7 +112,7 @@ mod tests {
         graph.output("image", &[Axis::Free("batch")], &input);
         let metadata_props =
             entries.iter().map(|&(key, value)| Entry { key: key.into(), value: value.into() }).collect();
-        Model { metadata_props, ..decode(&graph.into_model(&card("first"))).unwrap() }.encode_to_vec()
+        Model { metadata_props, ..Model::decode(&*graph.into_model(&card("first"))).unwrap() }.encode_to_vec()
     }
 
     #[test]
@@ -97,7 +120,7 @@ mod tests {
         let before = model_with(&[(CARD_KEY, "old"), ("author", "someone")]);
         let after = with_card(&before, &card("second")).unwrap();
         assert_eq!(read_card(&after).unwrap(), card("second"));
-        let (before, after) = (decode(&before).unwrap(), decode(&after).unwrap());
+        let (before, after) = (Model::decode(&*before).unwrap(), Model::decode(&*after).unwrap());
         assert_eq!(after.graph, before.graph);
         assert_eq!(after.metadata_props, [before.metadata_props[1].clone(), card_entry(&card("second"))]);
     }

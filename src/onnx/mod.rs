@@ -2,6 +2,7 @@
 
 mod card;
 mod edit;
+pub mod fuse;
 mod graph;
 mod half;
 mod inspect;
@@ -14,4 +15,4 @@ mod tests;
 pub use card::{CARD_KEY, Card, Generator, MODEL_FORMAT, model_name};
 pub use graph::{Attribute, Axis, Graph, Storage, Value};
 pub use half::halved;
-pub use metadata::{CardError, read_card, with_card};
+pub use metadata::{CardError, ModelFile, read_card, with_card};

@@ -1,5 +1,6 @@
 //! The part of the ONNX file format that this crate writes. Tags are those of the standard's `onnx.proto`.
 
+use bytes::Bytes;
 use prost::Message;
 
 /// `ModelProto`, with every field, so that rewriting another tool's file loses nothing. The parts that
@@ -18,8 +19,8 @@ pub struct Model {
     pub model_version: i64,
     #[prost(string, tag = "6")]
     pub doc_string: String,
-    #[prost(bytes, tag = "7")]
-    pub graph: Vec<u8>,
+    #[prost(bytes = "bytes", tag = "7")]
+    pub graph: Bytes,
     #[prost(message, repeated, tag = "8")]
     pub opset_import: Vec<OperatorSet>,
     #[prost(message, repeated, tag = "14")]
@@ -30,6 +31,13 @@ pub struct Model {
     pub functions: Vec<Vec<u8>>,
     #[prost(bytes, repeated, tag = "26")]
     pub configuration: Vec<Vec<u8>>,
+}
+
+impl Model {
+    /// A model like this one, with another graph and no metadata.
+    pub fn with_graph(&self, graph: &Graph) -> Model {
+        Model { graph: graph.encode_to_vec().into(), metadata_props: Vec::new(), ..self.clone() }
+    }
 }
 
 /// `OperatorSetIdProto`.
@@ -117,8 +125,8 @@ pub struct Tensor {
     pub data_type: i32,
     #[prost(string, tag = "8")]
     pub name: String,
-    #[prost(bytes, tag = "9")]
-    pub raw_data: Vec<u8>,
+    #[prost(bytes = "bytes", tag = "9")]
+    pub raw_data: Bytes,
 }
 
 /// `TensorProto.DataType`.

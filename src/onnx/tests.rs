@@ -3,7 +3,6 @@
 use prost::Message;
 
 use super::int8::{Survey, form, with_form};
-use super::metadata::decode;
 use super::proto::Model;
 use super::*;
 use crate::imaging::Random;
@@ -62,7 +61,7 @@ fn trial(model: &[u8], form: &[u8]) -> (f32, Vec<String>) {
     let (exact, fast) = (run(model, 9).remove(0), run(form, 9).remove(0));
     assert_eq!(exact.shape, fast.shape);
     let squares: f32 = exact.values.iter().zip(fast.values).map(|(exact, fast)| (exact - fast).powi(2)).sum();
-    let nodes = proto::Graph::decode(&*decode(form).unwrap().graph).unwrap().node;
+    let nodes = proto::Graph::decode(Model::decode(form).unwrap().graph).unwrap().node;
     let convolutions = nodes.into_iter().filter(|node| node.op_type.ends_with("Conv"));
     ((squares / exact.values.len() as f32).sqrt(), convolutions.map(|node| node.name).collect())
 }
@@ -100,11 +99,13 @@ fn values_beyond_the_survey_leave_no_headroom() {
 
 #[test]
 fn a_form_is_carried_only_for_the_graph_that_it_was_made_from() {
-    let plain = model(0, Storage::Full);
+    let (plain, form) = (model(0, Storage::Full), |bytes: &[u8]| form(&ModelFile::parse(bytes).unwrap()));
     assert_eq!(form(&plain).unwrap(), None);
     let carrying = with_form(&plain, b"any bytes").unwrap();
     assert_eq!(form(&carrying).unwrap().unwrap(), b"any bytes");
-    let edited =
-        Model { graph: decode(&model(1, Storage::Full)).unwrap().graph, ..decode(&carrying).unwrap() };
+    let edited = Model {
+        graph: Model::decode(&*model(1, Storage::Full)).unwrap().graph,
+        ..Model::decode(&*carrying).unwrap()
+    };
     assert_eq!(form(&edited.encode_to_vec()).unwrap(), None);
 }

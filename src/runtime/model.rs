@@ -1,20 +1,19 @@
 //! One servable model: its graph, its card and its version.
 
-use std::borrow::Cow;
 use std::error::Error;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use prost::Message;
+use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
 use super::contract::{PictureShape, Signature, picture_shape};
+use super::files::Files;
 use super::foreign::CardFile;
 use super::outline::Outline;
 use super::{Runtime, latent};
 use crate::capture::REVISION;
-use crate::onnx::{Card, CardError, Generator, int8, read_card};
+use crate::onnx::{Card, CardError, Generator, ModelFile, int8};
 
 /// The first of each modality is its default.
 const SHIPPED: &[&[u8]] = &[
@@ -24,8 +23,8 @@ const SHIPPED: &[&[u8]] = &[
 ];
 /// 48 bits of hash tell apart far more models than anyone will train.
 const VERSION_BYTES: usize = 6;
-/// Goes up whenever a change to `z`, or to the masks from pixels, changes what a latent model's seed gives.
-const LATENT_REVISION: u32 = 1;
+/// Goes up whenever a change to `z`, the kernels or the masks from pixels changes what a latent model's seed gives.
+const LATENT_REVISION: u32 = 2;
 
 /// A model file, or a folder of them, that cannot be served.
 #[derive(Debug, thiserror::Error)]
@@ -48,22 +47,6 @@ pub struct Model {
     pub(super) latent: Option<(Signature, PictureShape)>,
 }
 
-/// A model's bytes. They are read once, so a file that changes later cannot belie the version.
-pub(super) struct Files {
-    pub onnx: Cow<'static, [u8]>,
-    /// The graph that a CPU runs in its place, if the file carries one.
-    pub int8: Option<Vec<u8>>,
-    /// The files that the graph keeps its weights in, by name, as PyTorch's exporter does by default.
-    pub weights: Vec<(String, Arc<[u8]>)>,
-}
-
-/// The one field of ONNX's `ModelProto` that decides the pixels. Rewording a card keeps the version.
-#[derive(Message)]
-struct GraphAndWeights {
-    #[prost(bytes = "vec", tag = "7")]
-    graph: Vec<u8>,
-}
-
 impl Model {
     /// The channels, height and width of a latent model's pictures.
     pub fn latent_shape(&self) -> Option<[usize; 3]> {
@@ -72,7 +55,7 @@ impl Model {
 
     /// The models inside the binary.
     pub(super) fn shipped() -> impl Iterator<Item = Model> {
-        let parse = |&onnx| Model::parse(Cow::Borrowed(onnx), Path::new(""), &CardFile::default());
+        let parse = |&onnx| Model::parse(Bytes::from_static(onnx), Path::new(""), &CardFile::default());
         SHIPPED.iter().map(move |onnx| parse(onnx).expect("shipped models are sound"))
     }
 
@@ -82,16 +65,16 @@ impl Model {
     }
 
     /// Settles the card, checks a latent graph against it, and works out the version.
-    fn parse(onnx: Cow<'static, [u8]>, folder: &Path, beside: &CardFile) -> Result<Model, Box<dyn Error>> {
-        let own_card = match read_card(&onnx) {
+    fn parse(onnx: Bytes, folder: &Path, beside: &CardFile) -> Result<Model, Box<dyn Error>> {
+        let file = ModelFile::parse(onnx.clone())?;
+        let own_card = match file.card() {
             Err(CardError::Missing) => None,
             card => Some(beside.amend(card?)?),
         };
-        let graph = GraphAndWeights::decode(&*onnx)?.graph;
-        let (outline, mut hash) = (Outline::read(&graph)?, Sha256::new_with_prefix(graph));
-        let weights = outline.weight_files.iter().map(|name| Ok((name.clone(), weight_file(folder, name)?)));
-        let files =
-            Files { int8: int8::form(&onnx)?, onnx, weights: weights.collect::<Result<_, String>>()? };
+        let outline = Outline::read(file.graph())?;
+        let files = Files::new(onnx, int8::form(&file)?, folder, &outline.weight_files)?;
+        // Rewording a card keeps the version.
+        let mut hash = Sha256::new_with_prefix(file.graph());
         hash.update(files.int8.as_deref().unwrap_or_default());
         files.weights.iter().for_each(|(_, bytes)| hash.update(bytes));
 
@@ -126,15 +109,6 @@ fn fit_latent(
     let card = card.map_or_else(|| beside.complete(signature, picture), Ok)?;
     signature.check_card(&card.generator, graph, picture)?;
     Ok((card, signature, picture))
-}
-
-fn weight_file(folder: &Path, name: &str) -> Result<Arc<[u8]>, String> {
-    if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-        return Err(format!("its weights are in {name:?}, outside its folder"));
-    }
-    fs::read(folder.join(name))
-        .map(Arc::from)
-        .map_err(|cause| format!("its weights are in {name:?}: {cause}"))
 }
 
 /// The name and the version, which together identify a model.

@@ -22,7 +22,7 @@ const SURVEYED_PIXELS: usize = 1 << 26;
 const SURVEYED: std::ops::RangeInclusive<usize> = 30..=4096;
 /// The most pictures that check the result.
 const CHECKED: usize = 256;
-/// The faster one first: with more slack, fewer pictures are drawn again.
+/// A DCGAN's, with the faster one first: with more slack, fewer pictures are drawn again.
 const SLACKS: [f32; 2] = [1.3, 1.0];
 const OWN_EXPORT: &str = "an export is a whole model";
 
@@ -30,7 +30,9 @@ const OWN_EXPORT: &str = "an export is a whole model";
 pub fn calibrated(model: Vec<u8>, blueprint: &Blueprint) -> Result<Vec<u8>, TrainError> {
     match blueprint {
         Blueprint::Guided(renderer) => {
-            calibrate(model, &renderer.inputs(), *SURVEYED.start(), |number| guide(renderer.modality, number))
+            calibrate(model, &renderer.inputs(), *SURVEYED.start(), &[1.0], |number| {
+                guide(renderer.modality, number)
+            })
         }
         Blueprint::Dcgan(generator) => {
             let signature = &generator.signature;
@@ -41,7 +43,7 @@ pub fn calibrated(model: Vec<u8>, blueprint: &Blueprint) -> Result<Vec<u8>, Trai
                         .unsqueeze(0),
                 ]
             };
-            calibrate(model, &generator.inputs(), trials, noise)
+            calibrate(model, &generator.inputs(), trials, &SLACKS, noise)
         }
         // Each style scales the channels anew, so no fixed range would suit them.
         Blueprint::StyleGan(_) => Ok(model),
@@ -52,6 +54,7 @@ fn calibrate(
     model: Vec<u8>,
     ports: &[Port],
     trials: usize,
+    slacks: &[f32],
     inputs: impl Fn(usize) -> Vec<Tensor>,
 ) -> Result<Vec<u8>, TrainError> {
     let mut survey = Survey::new(&model).expect(OWN_EXPORT);
@@ -65,13 +68,16 @@ fn calibrate(
         survey.note(outputs.iter().map(|output| (&*output.shape, &*output.values)));
     }
 
-    let (mut exact, mut worst) = (runtime.session(&model)?, 0.0);
-    for slack in SLACKS {
+    let (mut exact, mut checks, mut worst) = (runtime.session(&model)?, Vec::new(), 0.0);
+    for inputs in (trials..trials + trials.min(CHECKED)).map(&inputs) {
+        checks.push((run(&mut exact, ports, &inputs)?, inputs));
+    }
+    for &slack in slacks {
         let form = survey.quantised(slack);
         let mut fast = runtime.session(&form)?;
         worst = f64::INFINITY;
-        for inputs in (trials..trials + trials.min(CHECKED)).map(&inputs) {
-            let (exact, fast) = (run(&mut exact, ports, &inputs)?, run(&mut fast, ports, &inputs)?);
+        for (exact, inputs) in &checks {
+            let fast = run(&mut fast, ports, inputs)?;
             // A picture without headroom will be drawn again in full precision.
             if fast.get(1).is_none_or(|headroom| headroom.values != [0.0]) {
                 worst = worst.min(psnr(&exact[0].values, &fast[0].values));

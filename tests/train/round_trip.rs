@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use image::{ColorType, DynamicImage};
 use ridgesmith::imaging::Plane;
-use ridgesmith::onnx::{int8, read_card};
+use ridgesmith::onnx::{ModelFile, int8, read_card};
 
 use crate::support::{Background, Lab, figures, fit, photo, print};
 
@@ -37,7 +37,7 @@ fn a_print_renderer_learns_and_is_served_in_the_look_of_its_images() {
     let model = lab.read("models/lab.onnx");
     // Its 9,700 weights take two bytes less each. Both files carry an int8 form.
     assert!(model.len() + 18_000 < lab.read("run/model.onnx").len());
-    assert!(int8::form(&model).unwrap().is_some());
+    assert!(int8::form(&ModelFile::parse(&*model).unwrap()).unwrap().is_some());
     let card = read_card(&model).unwrap();
     assert_eq!([card.name, card.licence], ["lab", "CC0-1.0"]);
     assert_eq!(

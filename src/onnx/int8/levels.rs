@@ -12,8 +12,6 @@ use crate::onnx::proto::Graph;
 const EVENING: f32 = 0.9;
 /// The least share of its tensor's range that a channel is taken to have.
 const FAINTEST: f32 = 0.01;
-/// Beyond this, tanh is within a third of a grey level of its limit.
-const TANH_REACH: f32 = 3.3;
 
 /// A byte stands for `step * gains[channel] * (byte - zero)`.
 #[derive(Debug, Clone)]
@@ -33,9 +31,9 @@ impl Levels {
 /// The levels of every tensor in the survey. Those of a rectifier reach `slack` times as high as it was seen to.
 pub fn choose(survey: &Survey, slack: f32) -> BTreeMap<String, Levels> {
     let ranges: BTreeMap<_, _> =
-        survey.ranges.keys().map(|name| (name, ranges_that_matter(survey, name))).collect();
+        survey.ranges.keys().map(|name| (name, &survey.ranges[destination(&survey.graph, name)])).collect();
     let families = families(survey);
-    let levels = |(&name, own): (&&String, &Vec<[f32; 2]>)| {
+    let levels = |(&name, own): (&&String, &&Vec<[f32; 2]>)| {
         let family = ranges.iter().filter(|(other, _)| families[*other] == families[name]);
         let shares: Vec<_> = family.map(|(_, ranges)| shares(ranges)).collect();
         let gain = |channel: usize| {
@@ -71,15 +69,8 @@ fn families(survey: &Survey) -> BTreeMap<&String, usize> {
     families
 }
 
-/// The ranges of what is left of a tensor once it has been moved about and cut off. Rounding to them does the
+/// What is left of a tensor once it has been moved about and cut off. Rounding to the range of that does the
 /// rectifier's work.
-fn ranges_that_matter(survey: &Survey, tensor: &String) -> Vec<[f32; 2]> {
-    let last = destination(&survey.graph, tensor);
-    let is_squashed = survey.graph.sole_reader(last).is_some_and(|node| node.op_type == "Tanh");
-    let reach = if is_squashed { TANH_REACH } else { f32::MAX };
-    survey.ranges[last].iter().map(|range| range.map(|end| end.clamp(-reach, reach))).collect()
-}
-
 fn destination<'a>(graph: &'a Graph, tensor: &'a String) -> &'a String {
     match graph.sole_reader(tensor) {
         Some(node) if ["DepthToSpace", "Relu", "Slice"].contains(&&*node.op_type) => {

@@ -7,8 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::filters::{Filter, Rounder};
 use super::levels::Levels;
-use super::unfold::{self, transposed};
-use super::{DOMAIN, HEADROOM, Survey};
+use super::{DOMAIN, HEADROOM, Survey, unfold};
 use crate::onnx::Attribute::Int;
 use crate::onnx::proto::{DataType, Node};
 use crate::onnx::{Attribute, Graph, Storage, Value};
@@ -47,13 +46,14 @@ impl Rewriter<'_> {
         if node.op_type == "Conv" {
             return self.convolution(node);
         }
-        let input = self.bytes.get(&node.input[0])?.clone();
+        let input =
+            self.bytes.get(&node.input[0]).filter(|_| self.levels.contains_key(&node.output[0]))?.clone();
         let result = match &*node.op_type {
             // Its input's range starts at zero, so rounding has rectified it already.
             "Relu" if input.1.zero == 0 => input,
             "LeakyRelu" => self.elementwise("QLinearLeakyRelu", node, &[input]),
             "Add" => self.elementwise("QLinearAdd", node, &[input, self.bytes.get(&node.input[1])?.clone()]),
-            "Slice" if self.survey.graph.integers(&node.input[3])? == [2, 3] => {
+            "Slice" => {
                 let [starts, ends] = [1, 2].map(|place| Value(node.input[place].clone()));
                 let axes = self.graph.integers(&[1, 2]);
                 Bytes(self.graph.node("Slice", &[&input.0, &starts, &ends, &axes], &[]), input.1)
@@ -130,9 +130,8 @@ impl Rewriter<'_> {
         inputs: &[&Value],
         more: &[(&str, Attribute)],
     ) -> Value {
-        let result = self.graph.node(operator, inputs, more);
+        let result = self.graph.node_in(DOMAIN, operator, inputs, more);
         let node = self.graph.0.node.last_mut().expect("it was just added");
-        node.domain = DOMAIN.into();
         node.attribute.extend_from_slice(&original.attribute);
         result
     }
@@ -156,7 +155,7 @@ impl Rewriter<'_> {
             let to = self.levels[tensor].clone();
             let [steps, zeros] = self.channel_constants(&to);
             let planes = self.graph.node("QuantizeLinear", &[&Value(tensor.clone()), &steps, &zeros], &[]);
-            let pixels = transposed(&mut self.graph, &planes, &[0, 2, 3, 1]);
+            let pixels = self.graph.channels_last(&planes);
             self.bytes.insert(tensor.clone(), Bytes(pixels, to));
         }
         self.bytes[tensor].clone()
@@ -185,7 +184,7 @@ impl Rewriter<'_> {
 
     /// Makes the float tensor of that name come from these bytes.
     fn stand_in(&mut self, tensor: &String, Bytes(pixels, from): &Bytes) {
-        let planes = transposed(&mut self.graph, pixels, &[0, 3, 1, 2]);
+        let planes = self.graph.channels_first(pixels);
         let [steps, zeros] = self.channel_constants(from);
         self.graph.replace(tensor, "DequantizeLinear", [planes, steps, zeros]);
     }

@@ -7,9 +7,8 @@ use prost::Message;
 
 use super::{DOMAIN, levels, rewrite};
 use crate::imaging::Random;
-use crate::onnx::metadata::decode;
 use crate::onnx::proto::{self, OperatorSet};
-use crate::onnx::{Axis, CardError, Graph, Value};
+use crate::onnx::{Axis, CardError, Graph, ModelFile, Value};
 
 /// The patches that are drawn from each picture for each convolution, if it has as many pixels.
 const PATCHES: usize = 1024;
@@ -44,14 +43,14 @@ struct Window {
 impl Survey {
     /// A survey that has seen nothing yet.
     pub fn new(model: &[u8]) -> Result<Survey, CardError> {
-        let model = decode(model)?;
-        let graph = proto::Graph::decode(&*model.graph).map_err(|_| CardError::NotOnnx)?;
+        let ModelFile(model) = ModelFile::parse(model)?;
+        let graph = proto::Graph::decode(model.graph.clone()).map_err(|_| CardError::NotOnnx)?;
         let (mut convolutions, mut held) = (BTreeMap::new(), BTreeSet::new());
         for node in &graph.node {
             let is_held = |input: &String| held.contains(input);
             let goes_on_bytes = match &*node.op_type {
                 "Conv" => {
-                    let (shape, _) = graph.floats(&node.input[1]).ok_or(CardError::NotOnnx)?;
+                    let shape = graph.kernel(node).ok_or(CardError::NotOnnx)?;
                     let window = Window { input: node.input[0].clone(), side: shape[2] as usize };
                     let gains = graph.is_heavy(node) || is_held(&window.input) && shape[0] >= FEWEST_OUTPUTS;
                     let wanted = gains && shape[1..].iter().product::<i64>() <= LONGEST_FILTER;
@@ -59,7 +58,11 @@ impl Survey {
                     wanted
                 }
                 "Add" => node.input.iter().all(is_held),
-                "DepthToSpace" | "LeakyRelu" | "Relu" | "Slice" => is_held(&node.input[0]),
+                "Slice" => {
+                    is_held(&node.input[0])
+                        && graph.integers(&node.input[3]).is_some_and(|axes| axes == [2, 3])
+                }
+                "DepthToSpace" | "LeakyRelu" | "Relu" => is_held(&node.input[0]),
                 _ => false,
             };
             if goes_on_bytes {
@@ -89,7 +92,7 @@ impl Survey {
         for name in self.ranges.keys() {
             graph.output(&format!("{name} seen"), &[Axis::Free(""); 4], &Value(name.clone()));
         }
-        proto::Model { graph: graph.0.encode_to_vec(), ..self.model.clone() }.encode_to_vec()
+        self.model.with_graph(&graph.0).encode_to_vec()
     }
 
     /// Takes in the shape and values of each output of one run of the [`gauge`](Self::gauge), on one picture.
@@ -118,8 +121,7 @@ impl Survey {
     ///
     /// With a `slack` above 1 it is coarser, but runs out of [`HEADROOM`](super::HEADROOM) more seldom.
     pub fn quantised(&self, slack: f32) -> Vec<u8> {
-        let graph = rewrite::rewritten(self, levels::choose(self, slack)).0.encode_to_vec();
-        let mut model = proto::Model { graph, metadata_props: Vec::new(), ..self.model.clone() };
+        let mut model = self.model.with_graph(&rewrite::rewritten(self, levels::choose(self, slack)).0);
         model.opset_import.push(OperatorSet { domain: DOMAIN.into(), version: 1 });
         model.encode_to_vec()
     }

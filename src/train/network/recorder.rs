@@ -146,7 +146,7 @@ impl Algebra for Recorder<'_> {
     }
 
     fn reshape(&self, input: &Value, shape: &[i64]) -> Value {
-        self.node("Reshape", &[input, &self.integers(shape)], &[])
+        self.graph.borrow_mut().reshaped(input, shape)
     }
 
     fn project(&self, input: &Value, matrix: &Tensor) -> Value {

@@ -10,9 +10,13 @@ use super::game::path_lengths;
 use super::official::read_discriminator;
 use super::{Channels, StyleGan, read_generator};
 use crate::imaging::Random;
+use crate::onnx::fuse::Fused;
+use crate::onnx::{ModelFile, Storage};
+use crate::runtime::{Device, Runtime};
+use crate::train::export::run;
 use crate::train::latent::testing::{assert_gradient, assert_weight_gradient, noise, relative_error, shaken};
 use crate::train::latent::{Latent, Signature};
-use crate::train::network::{Named, Torch};
+use crate::train::network::{Named, Network, Recorder, Torch};
 use crate::train::tensor_file::TensorFile;
 use crate::types::{Finger, Modality};
 
@@ -40,6 +44,27 @@ fn generators_draw_what_the_official_ones_do() {
             let drawn = generator.generate(&ops, &[first("z"), first("c"), Tensor::from_slice(&[psi])]);
             assert!(relative_error(&drawn, &first(image)) < TOLERANCE, "{name} {image}");
         }
+    }
+}
+
+#[test]
+fn the_larger_layers_of_an_export_are_fused_and_draw_what_the_network_does() {
+    for (clamp, storage, tolerance) in [(None, Storage::Full, TOLERANCE), (Some(2.0), Storage::Half, 3e-3)] {
+        let signature =
+            Signature { z: 5, classes: vec![], truncation: true, modality: Modality::Fingerphoto, side: 64 };
+        let channels = Channels { base: 1024, most: 32 };
+        let generator = StyleGan { signature, w: 7, mapping_layers: 1, channels, clamp, alias_free: None };
+        let weights = shaken(generator.learns());
+        let weights = weights.split("", &weights.flat.to_kind(Kind::Float));
+        let model = Recorder::record(&generator, &weights, storage).into_plain_model();
+        let fused = Fused::of(&ModelFile::parse(&*model).unwrap(), fearless_simd::Level::new()).unwrap();
+        assert_eq!(fused.styled.len(), 4);
+
+        let mut session = Runtime::load(Device::Cpu).unwrap().fused_session(&fused.into()).unwrap();
+        let probe = generator.probe(&mut Random::new("test", &[]));
+        let drawn = Tensor::from_slice(&run(&mut session, &generator.inputs(), &probe).unwrap()[0].values);
+        let error = relative_error(&drawn, &generator.draw(&Torch::new(weights), &probe).reshape(-1));
+        assert!(error < tolerance, "{storage:?}: {error}");
     }
 }
 

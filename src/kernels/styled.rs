@@ -1,0 +1,208 @@
+//! A hidden layer of StyleGAN2, in full precision.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+
+use super::winograd::{self, PATCH, POINTS, Square, TILE};
+use super::{LANES, Line};
+
+/// The tiles whose sums are in the registers together.
+const GROUP: usize = 6;
+/// The groups that share one pass over the weights.
+const GROUPS: usize = 8;
+/// Each point of each tile in a group, in a block of channels.
+type Group<S> = [[f32x16<S>; GROUP]; POINTS];
+type Block = [f32; LANES];
+
+/// Modulation, a 3x3 convolution, demodulation and an [`Activation`], on square pictures.
+#[derive(Debug)]
+pub struct Styled {
+    /// The side of its results, which is a multiple of 4.
+    side: usize,
+    /// Whether that is twice its input's.
+    doubles: bool,
+    /// Its input's channels.
+    inputs: usize,
+    /// By point, block of outputs and input.
+    weights: Vec<Line<f32>>,
+    activation: Activation,
+}
+
+/// What follows demodulation.
+#[derive(Debug)]
+pub struct Activation {
+    /// A term for each pixel.
+    pub noise: Vec<f32>,
+    /// A term for each channel.
+    pub biases: Vec<f32>,
+    /// The rectifier's slope below zero.
+    pub slope: f32,
+    /// The least and the greatest result.
+    pub limits: [f32; 2],
+}
+
+impl Styled {
+    /// `weight` takes an output, an input and one of the nine taps. A layer that `doubles` first enlarges its
+    /// input with the taps `[1, 3, 3, 1]` both ways.
+    pub fn new(
+        inputs: usize,
+        doubles: bool,
+        weight: impl Fn(usize, usize, usize) -> f32,
+        activation: Activation,
+    ) -> Styled {
+        let pairs = activation.biases.len() / LANES * inputs;
+        let mut weights = vec![Line::default(); POINTS * pairs];
+        dispatch!(Level::new(), simd => for pair in 0..pairs {
+            let tap = |tap| f32x16::from_fn(simd, |lane| weight(pair / inputs * LANES + lane, pair % inputs, tap));
+            let points = winograd::of_kernel(&[[0, 1, 2], [3, 4, 5], [6, 7, 8]].map(|row| row.map(tap)));
+            for (point, values) in points.as_flattened().iter().enumerate() {
+                weights[point * pairs + pair] = Line(values.to_array());
+            }
+        });
+        Styled { side: activation.noise.len().isqrt(), doubles, inputs, weights, activation }
+    }
+
+    /// The height, width and channels of its input, and of its result.
+    pub fn shapes(&self) -> [[usize; 3]; 2] {
+        let from = if self.doubles { self.side / 2 } else { self.side };
+        [[from, from, self.inputs], [self.side, self.side, self.activation.biases.len()]]
+    }
+
+    /// Works out one picture. `factors` has one for each of its input's channels, and one for each of its own.
+    pub fn apply(&self, level: Level, input: &[f32], factors: [&[f32]; 2], output: &mut [f32]) {
+        let factors = factors.map(|factors| factors.as_chunks().0);
+        dispatch!(level, simd => self.tiles(simd, input.as_chunks().0, factors, output.as_chunks_mut().0));
+    }
+
+    #[inline(always)]
+    fn tiles<S: Simd>(&self, simd: S, input: &[Block], factors: [&[Block]; 2], output: &mut [Block]) {
+        let (tiles, [inputs, outputs]) = ((self.side / TILE).pow(2), factors.map(<[_]>::len));
+        let zero = f32x16::splat(simd, 0.0);
+        let [mut points, mut products] =
+            [inputs, outputs].map(|blocks| vec![[[zero; GROUP]; POINTS]; GROUPS * blocks]);
+        for first in (0..tiles).step_by(GROUPS * GROUP) {
+            // The last group is filled up with the last tile.
+            let group = |start: usize| std::array::from_fn(|tile| self.corner((start + tile).min(tiles - 1)));
+            let corners: Vec<[_; GROUP]> = (first..tiles).step_by(GROUP).take(GROUPS).map(group).collect();
+            for (corners, blocks) in corners.iter().zip(points.chunks_exact_mut(inputs)) {
+                for (block, (group, &factors)) in blocks.iter_mut().zip(factors[0]).enumerate() {
+                    for (tile, &corner) in corners.iter().enumerate() {
+                        let square = self.points(simd, input, corner, block);
+                        for (point, &values) in group.iter_mut().zip(square.as_flattened()) {
+                            point[tile] = values * f32x16::load_array(simd, factors);
+                        }
+                    }
+                }
+            }
+            // Only 512-bit registers hold the sums of several blocks.
+            let points = &points[..corners.len() * inputs];
+            match (S::f32s::LEN, outputs % 4) {
+                (LANES, 0) => self.weigh::<S, 4>(simd, points, &mut products),
+                (LANES, 2) => self.weigh::<S, 2>(simd, points, &mut products),
+                _ => self.weigh::<S, 1>(simd, points, &mut products),
+            }
+            for (corners, blocks) in corners.iter().zip(products.chunks_exact(outputs)) {
+                for (block, (group, &factors)) in blocks.iter().zip(factors[1]).enumerate() {
+                    for (tile, &corner) in corners.iter().enumerate() {
+                        let mut square = [[zero; PATCH]; PATCH];
+                        for (values, point) in square.as_flattened_mut().iter_mut().zip(group) {
+                            *values = point[tile] * f32x16::load_array(simd, factors);
+                        }
+                        self.activate(simd, &winograd::tile(&square), corner, block, output);
+                    }
+                }
+            }
+        }
+    }
+
+    /// For each point of each tile, the sums of its channels times their weights: `BLOCKS` of outputs at once.
+    #[inline(always)]
+    fn weigh<S: Simd, const BLOCKS: usize>(&self, simd: S, points: &[Group<S>], products: &mut [Group<S>]) {
+        let (inputs, outputs) = (self.inputs / LANES, self.activation.biases.len() / LANES);
+        for (part, weights) in self.weights.as_chunks::<LANES>().0.chunks_exact(BLOCKS * inputs).enumerate() {
+            let (point, first) = (part * BLOCKS / outputs % POINTS, part * BLOCKS % outputs);
+            let panels: [_; BLOCKS] = std::array::from_fn(|block| &weights[block * inputs..][..inputs]);
+            for (points, products) in points.chunks_exact(inputs).zip(products.chunks_exact_mut(outputs)) {
+                let mut sums = [[f32x16::splat(simd, 0.0); GROUP]; BLOCKS];
+                for (input, group) in points.iter().enumerate() {
+                    for channel in 0..LANES {
+                        for (sums, panel) in sums.iter_mut().zip(panels) {
+                            let weights = f32x16::load_array(simd, panel[input][channel].0);
+                            for (sum, tile) in sums.iter_mut().zip(&group[point]) {
+                                *sum = weights.mul_add(tile[channel], *sum);
+                            }
+                        }
+                    }
+                }
+                products[first..][..BLOCKS]
+                    .iter_mut()
+                    .zip(sums)
+                    .for_each(|(group, sums)| group[point] = sums);
+            }
+        }
+    }
+
+    /// The column and row of a tile's first pixel.
+    #[inline(always)]
+    fn corner(&self, tile: usize) -> [usize; 2] {
+        [tile * TILE % self.side, tile * TILE / self.side * TILE]
+    }
+
+    /// The points of a tile's patch.
+    #[inline(always)]
+    fn points<S: Simd>(
+        &self,
+        simd: S,
+        input: &[Block],
+        [x, y]: [usize; 2],
+        block: usize,
+    ) -> Square<S, PATCH> {
+        match self.doubles {
+            true => winograd::of_doubled(&self.patch(simd, input, [x / 2, y / 2], block)),
+            false => winograd::of_patch(&self.patch(simd, input, [x, y], block)),
+        }
+    }
+
+    /// The pixels from the one above and left of a corner on. There are zeros round the picture.
+    #[inline(always)]
+    fn patch<S: Simd, const SIDE: usize>(
+        &self,
+        simd: S,
+        input: &[Block],
+        [left, top]: [usize; 2],
+        block: usize,
+    ) -> Square<S, SIDE> {
+        let ([[side, ..], _], mut patch) = (self.shapes(), [[f32x16::splat(simd, 0.0); SIDE]; SIDE]);
+        for (row, y) in patch.iter_mut().zip(top..) {
+            for (pixel, x) in row.iter_mut().zip(left..) {
+                if (1..=side).contains(&x) && (1..=side).contains(&y) {
+                    *pixel = input[((y - 1) * side + x - 1) * (self.inputs / LANES) + block].simd_into(simd);
+                }
+            }
+        }
+        patch
+    }
+
+    /// Activates a tile's sums, and puts them in their places. NaN stays NaN.
+    #[inline(always)]
+    fn activate<S: Simd>(
+        &self,
+        simd: S,
+        tile: &Square<S, TILE>,
+        [left, top]: [usize; 2],
+        block: usize,
+        output: &mut [Block],
+    ) {
+        let Activation { ref noise, ref biases, slope, limits } = self.activation;
+        let (bias, blocks) = (f32x16::load_array(simd, biases.as_chunks().0[block]), biases.len() / LANES);
+        let (low, high) = (f32x16::splat(simd, limits[0]), f32x16::splat(simd, limits[1]));
+        for (row, y) in tile.iter().zip(top..) {
+            for (&sum, pixel) in row.iter().zip(y * self.side + left..) {
+                let sum = sum + noise[pixel] + bias;
+                let rectified = sum.simd_lt(0.0).select(sum * slope, sum);
+                let raised = rectified.simd_lt(low).select(low, rectified);
+                output[pixel * blocks + block] = raised.simd_gt(high).select(high, raised).to_array();
+            }
+        }
+    }
+}
