@@ -19,9 +19,9 @@ use crate::identity::Fingertip;
 use crate::imaging::Random;
 use crate::types::{Quality, SkinTone, Truth};
 
-/// Rises whenever identity or capture code changes what a seed gives. It is part of every guided
+/// Rises whenever identity, capture or kernel code changes what a seed gives. It is part of every guided
 /// model's version.
-pub const REVISION: u32 = 3;
+pub const REVISION: u32 = 4;
 
 /// The side of a fingerphoto, in pixels at 500 ppi.
 pub const PHOTO_SIDE: usize = 512;

@@ -214,5 +214,5 @@ fn captures_give_the_same_bits_on_every_machine() {
             hash.update(serde_json::to_vec(&capture.truth).unwrap());
         }
     }
-    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (3, "2cf41688647ff92a"));
+    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (4, "cfb55ebfcdd3fb6e"));
 }

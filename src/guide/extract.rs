@@ -91,9 +91,9 @@ fn ridge_wave(band: &Plane) -> Plane {
     let sine = right.zip(&down, |x, y| -2.0 * x * y).shrink(CELL).blur(1.4);
     let steered = |stretch: &Plane| RidgeFilter::new((&cosine, &sine), PERIOD, stretch, CELL);
     // What a filter passes is nearer to the true period than the filter is, so the estimate converges.
-    let filter =
-        (0..2).fold(steered(&cosine.map(|_| 1.0)), |filter, _| steered(&stretch(&filter.apply(&even))));
-    filter.grow(filter.apply(&even), ROUNDS)
+    let filter = (0..2)
+        .fold(steered(&cosine.map(|_| 1.0)), |filter, _| steered(&stretch(&filter.apply(even.clone()))));
+    filter.grow(filter.apply(even), ROUNDS)
 }
 
 /// The local period of a wave in each cell, as a multiple of [`PERIOD`], from its slope for its height.

@@ -103,15 +103,23 @@ impl Line {
     fn cut(&self, furrows: &mut Furrows, wander: &Clouds) {
         let direction = Point::at_angle(self.angle);
         let steps = (self.half_length / (0.7 * self.width)) as i32;
-        for step in -steps..=steps {
-            let share = step as f32 / steps as f32;
-            let along = share * self.half_length;
-            let course = self.middle + Point::new(along, self.bow * along * along / 2.0).turned(direction);
-            let drift = wander.drift(course);
-            let stray = self.width * (0.4 * drift.x + 0.55 * wander.at(course * 0.35));
-            let centre = course + Point::new(0.0, stray).turned(direction);
-            let depth = self.depth * (1.0 - (share * share) * (share * share)) * (1.0 + 0.24 * drift.y);
-            furrows.dent(centre, self.width * (1.0 + 0.12 * drift.y), depth);
+        let shares = Vec::from_iter((-steps..=steps).map(|step| step as f32 / steps as f32));
+        let place =
+            |along: f32| self.middle + Point::new(along, self.bow * along * along / 2.0).turned(direction);
+        let course = Vec::from_iter(shares.iter().map(|share| place(share * self.half_length)));
+        let ([jitters, swells], bends) = (
+            wander.drift_over(&course),
+            wander.over(&Vec::from_iter(course.iter().map(|&point| point * 0.35))),
+        );
+        for (step, (share, point)) in shares.into_iter().zip(course).enumerate() {
+            let (square, swell) = (share * share, swells[step]);
+            let stray = self.width * (0.4 * jitters[step] + 0.55 * bends[step]);
+            let depth = self.depth * (1.0 - square * square) * (1.0 + 0.24 * swell);
+            furrows.dent(
+                point + Point::new(0.0, stray).turned(direction),
+                self.width * (1.0 + 0.12 * swell),
+                depth,
+            );
         }
     }
 }

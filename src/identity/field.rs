@@ -10,7 +10,7 @@ use crate::imaging::{Clouds, Plane, Point, comb};
 use crate::types::{Finger, Pattern};
 
 /// Rounds of combing. They spread a seam over about four ridges to each side.
-const COMBING: usize = 40;
+const COMBING: usize = 23;
 /// The fine irregularity that is left after it, in radians of the doubled angle...
 const RIPPLE: f32 = 0.07;
 /// ...and its size in millimetres.
@@ -32,8 +32,7 @@ impl Field {
         let grid = ridges::grid(shape, person.ridge_period(finger));
         let plane = |values| Plane::new(grid.plane.width(), values);
         let points = grid.points();
-        let normals = points.iter().map(|&point| flow.normal(point));
-        let (cosine, sine) = normals.map(|normal| (normal.x, normal.y)).unzip();
+        let (cosine, sine) = flow.normals(&points).iter().map(|normal| (normal.x, normal.y)).unzip();
         let freedom = plane(points.iter().map(|&point| flow.freedom(point)).collect());
         let (mut cosine, mut sine) = comb((plane(cosine), plane(sine)), &freedom, COMBING);
         let ripples = Clouds::new(random, RIPPLE_SIZE).over(&points);

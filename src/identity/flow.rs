@@ -7,10 +7,8 @@
 //!
 //! Lengths are millimetres on a finger of standard size. Their ranges were set by eye against MINEX.
 
-use std::f32::consts::FRAC_PI_2;
-
 use super::Shape;
-use crate::imaging::{Clouds, Point, Random, mix, smoothstep};
+use crate::imaging::{Clouds, Point, Random, arctangent, mix, simd, smoothstep};
 use crate::types::{Hand, Pattern};
 
 /// The half width and the length of the standard finger.
@@ -99,22 +97,33 @@ impl Flow {
         mix(0.1, 1.0, smoothstep(1.5, 5.0, (point - self.centre).length()))
     }
 
-    /// The direction across the ridges at a skin point, [doubled](Point::doubled).
-    pub fn normal(&self, point: Point) -> Point {
-        let offset = point - self.centre;
-        let local = Point::new(offset.x * self.scale.x, offset.y * self.scale.y);
-        let mut normal = self.frame.normal(local).doubled();
-        if let Some(figure) = &self.figure {
-            let straight = figure.straighten(local);
-            let hold = figure.hold(straight);
-            if hold > 0.0 {
-                normal = normal + (figure.normal(local, straight).doubled() - normal) * hold;
+    /// The direction across the ridges at each skin point, [doubled](Point::doubled).
+    pub fn normals(&self, points: &[Point]) -> Vec<Point> {
+        normals(self, points)
+    }
+}
+
+simd! {
+    fn normals(flow: &Flow, points: &[Point]) -> Vec<Point> {
+        let scaled = |offset: Point| Point::new(offset.x * flow.scale.x, offset.y * flow.scale.y);
+        let locals = Vec::from_iter(points.iter().map(|&point| scaled(point - flow.centre)));
+        let mut normals = locals.clone();
+        for normal in &mut normals {
+            *normal = flow.frame.normal(*normal).doubled();
+        }
+        if let Some(figure) = &flow.figure {
+            for (normal, &local) in normals.iter_mut().zip(&locals) {
+                let straight = figure.straighten(local);
+                *normal = *normal + (figure.normal(local, straight).doubled() - *normal) * figure.hold(straight);
             }
         }
-        normal.y *= self.scale.x.signum();
-        // The crease pulls its neighbours straight.
-        normal = normal + (Point::new(-1.0, 0.0) - normal) * smoothstep(5.5, 0.5, point.y);
-        normal.turned(Point::new(1.0, SWAY * self.sway.at(point)))
+        for ((normal, point), sway) in normals.iter_mut().zip(points).zip(&flow.sway.over(points)) {
+            normal.y *= flow.scale.x.signum();
+            // The crease pulls its neighbours straight.
+            let pulled = *normal + (Point::new(-1.0, 0.0) - *normal) * smoothstep(5.5, 0.5, point.y);
+            *normal = pulled.turned(Point::new(1.0, SWAY * sway));
+        }
+        normals
     }
 }
 
@@ -149,6 +158,7 @@ impl Frame {
         }
     }
 
+    #[inline(always)]
     fn normal(&self, point: Point) -> Point {
         let x = point.x + self.lean * point.y / (1.0 + 0.15 * point.y.max(0.0));
         let roundness = self.roundness + 0.6 * point.y.max(0.0);
@@ -207,15 +217,18 @@ impl Figure {
     }
 
     /// The direction across the figure's curves, at a point that [straightens](Self::straighten) to `straight`.
+    #[inline(always)]
     fn normal(&self, point: Point, straight: Point) -> Point {
         const STEP: f32 = 0.02;
         let across = from_spine(straight, self.closed_after.unwrap_or(f32::INFINITY));
         // A normal is carried back through the straightening by its transposed Jacobian.
-        let slope = |step: Point| across.dot(self.straighten(point + step) - straight);
-        Point::new(slope(Point::new(STEP, 0.0)), slope(Point::new(0.0, STEP))) * (1.0 / STEP)
+        let (right, up) =
+            (self.straighten(point + Point::new(STEP, 0.0)), self.straighten(point + Point::new(0.0, STEP)));
+        Point::new(across.dot(right - straight), across.dot(up - straight)) * (1.0 / STEP)
     }
 
     /// The figure's share of the skin at a straightened point, from 0 to 1.
+    #[inline(always)]
     fn hold(&self, straight: Point) -> f32 {
         let outward = from_spine(straight, self.depth);
         let radius = mix(self.radii.0, self.radii.1, smoothstep(-1.0, 1.0, outward.unit().x));
@@ -224,22 +237,25 @@ impl Figure {
     }
 
     /// Maps a point to where it would be if the spine ran straight down from the origin.
+    #[inline(always)]
     fn straighten(&self, point: Point) -> Point {
         const TWIST_RADIUS: f32 = 4.2;
         let half = self.closed_after.unwrap_or(0.0) / 2.0;
-        let untwist = Point::at_angle(self.twist / (1.0 + point.dot(point) / TWIST_RADIUS / TWIST_RADIUS));
-        let mut upright = point.unturned(self.tilt).turned(untwist);
-        if self.curvature > 0.0 && upright.y < 0.0 {
-            let bend_radius = 1.0 / self.curvature;
-            let from_pivot = Point::new(bend_radius - upright.x, upright.y);
-            let angle = libm::atan2f(from_pivot.y, from_pivot.x).max(-FRAC_PI_2);
-            upright = Point::new(bend_radius - from_pivot.length(), angle * bend_radius);
-        }
+        let untwist = Point::at_small_angle(
+            self.twist / (1.0 + point.dot(point) * (1.0 / TWIST_RADIUS / TWIST_RADIUS)),
+        );
+        let (upright, bend_radius) = (point.unturned(self.tilt).turned(untwist), 1.0 / self.curvature);
+        let from_pivot = Point::new(bend_radius - upright.x, upright.y);
+        // The tangent of half the angle round the pivot. The spine bends by a right angle at most.
+        let tangent = (from_pivot.y / (from_pivot.length() + from_pivot.x)).max(-1.0);
+        let unbent = Point::new(bend_radius - from_pivot.length(), 2.0 * arctangent(tangent) * bend_radius);
+        let upright = if (self.curvature > 0.0) & (upright.y < 0.0) { unbent } else { upright };
         Point::new(upright.x, upright.y / self.elongation - half)
     }
 }
 
 /// The way to a straightened point from the nearest point of a spine of that length.
+#[inline(always)]
 fn from_spine(straight: Point, length: f32) -> Point {
-    Point::new(straight.x, straight.y - straight.y.clamp(-length, 0.0))
+    Point::new(straight.x, straight.y - straight.y.max(-length).min(0.0))
 }

@@ -14,6 +14,7 @@ mod inserts;
 mod minutiae;
 mod pattern;
 mod person;
+mod phases;
 mod ridges;
 mod shape;
 mod sheet;
@@ -68,7 +69,7 @@ impl Fingertip {
         let pattern = pattern.unwrap_or_else(|| pattern::draw(&person, finger));
         let shape = Shape::new(&person, finger);
         let field = Field::new(&person, finger, pattern, &shape);
-        let ridges = ridges::grow(&field, &shape, person.ridge_period(finger), &mut random("ridges"));
+        let ridges = ridges::grow(&field, &shape, &mut random("ridges"));
         let creases = creases::draw(&shape, person.wear, &mut random("creases"));
         Fingertip { person, finger, pattern, shape, ridges, creases, field, landmarks: OnceLock::new() }
     }

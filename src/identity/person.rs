@@ -5,7 +5,7 @@ use crate::types::{Finger, Seed, SkinTone};
 
 /// The mean ridge period of each digit, thumb first, in millimetres. The four fingers' are measured on
 /// MINEX, less what the wider ridges near the crease add.
-const RIDGE_PERIODS: [f32; 5] = [0.51, 0.49, 0.485, 0.46, 0.455];
+const RIDGE_PERIODS: [f32; 5] = [0.53, 0.51, 0.505, 0.48, 0.475];
 
 /// The traits that a seed gives to both hands.
 #[derive(Debug, Clone, PartialEq)]

@@ -19,7 +19,10 @@ const RUN: usize = 16;
 simd! {
     /// Separable convolution with a symmetric kernel, given from its centre outwards.
     fn convolve(plane: &Plane, taps: &[f32]) -> Plane {
-        if taps.len() <= 5 { convolve_in_groups::<4>(plane, taps) } else { convolve_in_groups::<6>(plane, taps) }
+        match taps.len() - 1 {
+            ..=4 | 7..=8 => convolve_in_groups::<4>(plane, taps),
+            _ => convolve_in_groups::<6>(plane, taps),
+        }
     }
 }
 

@@ -18,7 +18,7 @@ mod ridge_filter;
 
 pub use clouds::Clouds;
 pub use colour::Colour;
-pub use curves::{bell, mix, smoothstep};
+pub use curves::{arctangent, bell, mix, smoothstep};
 pub use plane::Plane;
 pub use point::Point;
 pub use quantile::quantile;

@@ -23,6 +23,15 @@ impl Point {
         Point { x, y }
     }
 
+    /// Nearly the same for up to 1.7 radians each way, by Taylor's series, which vectorises.
+    #[inline(always)]
+    pub fn at_small_angle(radians: f32) -> Point {
+        let square = radians * radians;
+        let series = |[a, b, c, d]: [f32; 4]| 1.0 + square * (a + square * (b + square * (c + square * d)));
+        let cosine = series([-1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0]);
+        Point::new(cosine, radians * series([-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0]))
+    }
+
     /// The dot product.
     #[inline(always)]
     pub fn dot(self, other: Point) -> f32 {

@@ -2,9 +2,9 @@
 //!
 //! It is the fourth derivative of a Gaussian, taken across the ridges: a blur, then a 3x3 second
 //! difference applied twice. That passes waves of one period and direction, steers freely from pixel to
-//! pixel, and costs a few dozen operations a pixel. The period is steered too, by mixing two blurs.
+//! pixel, and costs a few dozen operations a pixel. The period can be steered too, by mixing two blurs.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::{E, PI, TAU};
 
 use super::{Plane, Point, simd};
 
@@ -18,21 +18,39 @@ const DIFFERENCES_VARIANCE: f32 = 0.42;
 /// Passes ridges of the local direction and period at a gain of about 1, and weakens all else.
 pub struct RidgeFilter {
     period: f32,
-    /// The narrow blur, and the further one that makes the wide blur of it.
-    sigmas: (f32, f32),
-    /// The weights of the two blurred planes.
-    blend: (Plane, Plane),
+    /// The deviation of the blur.
+    sigma: f32,
+    /// What the differences are multiplied by.
+    gain: f32,
+    mixture: Option<Mixture>,
     /// The cosine and sine of twice the angle of the ridges' normal.
     normal: (Plane, Plane),
 }
 
+/// What steers the period.
+struct Mixture {
+    /// The further blur that makes a wide one of the filter's own.
+    sigma: f32,
+    /// The weights of the narrow blur and the wide one.
+    weights: (Plane, Plane),
+}
+
 impl RidgeFilter {
-    /// A filter for planes `factor` times the size of the fields given.
+    /// A filter of one `period`, in its pixels, for planes `factor` times the size of the field given.
     ///
-    /// `normal` holds the direction across the ridges, [doubled](Point::doubled), with y up. The local
-    /// period, in pixels of the filtered plane, is `period` times `stretch`.
-    pub fn new(normal: (&Plane, &Plane), period: f32, stretch: &Plane, factor: usize) -> RidgeFilter {
+    /// `normal` holds the direction across the ridges, [doubled](Point::doubled), with y up.
+    pub fn even(normal: (&Plane, &Plane), period: f32, factor: usize) -> RidgeFilter {
+        let (mut cosine, mut sine) = (normal.0.enlarge(factor), normal.1.enlarge(factor));
+        normalise(cosine.values_mut(), sine.values_mut());
         // Such a filter peaks where the wavenumber is 2 / sigma.
+        let variance = (period / PI) * (period / PI);
+        let (sigma, gain) =
+            ((variance - DIFFERENCES_VARIANCE).sqrt(), (E * variance / 4.0) * (E * variance / 4.0));
+        RidgeFilter { period, sigma, gain, mixture: None, normal: (cosine, sine) }
+    }
+
+    /// The same with a local period, which is `period` times `stretch`.
+    pub fn new(normal: (&Plane, &Plane), period: f32, stretch: &Plane, factor: usize) -> RidgeFilter {
         let (narrow, wide) = (SPAN.0 * period / PI, SPAN.1 * period / PI);
         // Weights under which the mixture's response has the value 1 and no slope at the wanted period.
         let weight = |own: f32, other: f32| {
@@ -44,24 +62,20 @@ impl RidgeFilter {
                 share * libm::expf(0.5 * squared * own * own) / (squared * squared)
             })
         };
-        let (mut cosine, mut sine) = (normal.0.enlarge(factor), normal.1.enlarge(factor));
-        normalise(cosine.values_mut(), sine.values_mut());
-        RidgeFilter {
-            period,
-            sigmas: ((narrow * narrow - DIFFERENCES_VARIANCE).sqrt(), (wide * wide - narrow * narrow).sqrt()),
-            blend: (weight(narrow, wide).enlarge(factor), weight(wide, narrow).enlarge(factor)),
-            normal: (cosine, sine),
-        }
+        let weights = (weight(narrow, wide).enlarge(factor), weight(wide, narrow).enlarge(factor));
+        let mixture = Some(Mixture { sigma: (wide * wide - narrow * narrow).sqrt(), weights });
+        RidgeFilter { period, gain: 1.0, mixture, ..RidgeFilter::even(normal, SPAN.0 * period, factor) }
     }
 
     /// Filters a plane.
-    pub fn apply(&self, plane: &Plane) -> Plane {
-        let narrow = plane.blur(self.sigmas.0);
-        let mut result = narrow.blur(self.sigmas.1);
-        blend(&mut result, &narrow, &self.blend);
-        let mut between = narrow;
-        second_difference(&result, &self.normal, STIFFNESS, &mut between);
-        second_difference(&between, &self.normal, 0.0, &mut result);
+    pub fn apply(&self, mut plane: Plane) -> Plane {
+        let mut result = plane.blur(self.sigma);
+        if let Some(Mixture { sigma, weights }) = &self.mixture {
+            let wide = result.blur(*sigma);
+            blend(&mut result, &wide, weights);
+        }
+        second_difference(&result, &self.normal, STIFFNESS, self.gain, &mut plane);
+        second_difference(&plane, &self.normal, 0.0, 1.0, &mut result);
         result
     }
 
@@ -72,22 +86,22 @@ impl RidgeFilter {
         const LEVELLING: f32 = 0.4;
         for _ in 0..rounds {
             saturate(&mut plane);
-            plane = self.apply(&plane);
+            plane = self.apply(plane);
         }
         plane.levelled(LEVELLING * self.period)
     }
 }
 
 /// Evens a field of [doubled](Point::doubled) normals out across its own ridges, and never along them. Ridges
-/// that converge become parallel, and their bends stay. Each round spreads by a variance of half a square
-/// pixel, times the pixel's `freedom`.
+/// that converge become parallel, and their bends stay. Each round spreads by a variance of 0.8 square
+/// pixels, times the pixel's `freedom`.
 pub fn comb(mut normal: (Plane, Plane), freedom: &Plane, rounds: usize) -> (Plane, Plane) {
-    const STEP: f32 = 0.25;
+    const STEP: f32 = 0.4;
     let (mut change, steps) = (normal.clone(), freedom.map(|freedom| STEP * freedom));
     for _ in 0..rounds {
         normalise(normal.0.values_mut(), normal.1.values_mut());
-        second_difference(&normal.0, &normal, 0.0, &mut change.0);
-        second_difference(&normal.1, &normal, 0.0, &mut change.1);
+        second_difference(&normal.0, &normal, 0.0, 1.0, &mut change.0);
+        second_difference(&normal.1, &normal, 0.0, 1.0, &mut change.1);
         advance(&mut normal.0, &change.0, &steps);
         advance(&mut normal.1, &change.1, &steps);
     }
@@ -142,17 +156,17 @@ simd! {
 }
 
 simd! {
-    fn blend(wide: &mut Plane, narrow: &Plane, weights: &(Plane, Plane)) {
+    fn blend(narrow: &mut Plane, wide: &Plane, weights: &(Plane, Plane)) {
         let weights = weights.0.values().iter().zip(weights.1.values());
-        for ((wide, narrow), weights) in wide.values_mut().iter_mut().zip(narrow.values()).zip(weights) {
-            *wide = narrow * weights.0 + *wide * weights.1;
+        for ((narrow, wide), weights) in narrow.values_mut().iter_mut().zip(wide.values()).zip(weights) {
+            *narrow = *narrow * weights.0 + wide * weights.1;
         }
     }
 }
 
 simd! {
-    /// The second difference along each pixel's normal, less `stiffness` times that along its ridge.
-    fn second_difference(plane: &Plane, normal: &(Plane, Plane), stiffness: f32, result: &mut Plane) {
+    /// `gain` times: the second difference along each pixel's normal, less `stiffness` times that along its ridge.
+    fn second_difference(plane: &Plane, normal: &(Plane, Plane), stiffness: f32, gain: f32, result: &mut Plane) {
         // The plane is taken as one long row. What that makes of the outermost columns is replaced.
         let width = plane.width();
         let inner = plane.values().len() - 2 * (width + 1);
@@ -169,7 +183,7 @@ simd! {
             let corners = (above[2][x] + below[0][x]) + (above[0][x] + below[2][x]);
             let skew = 0.25 * sine[x] * sine[x] * (corners - 4.0 * level[1][x] - 2.0 * (along_x + along_y));
             let (across, along) = (0.5 * (along_x + along_y + steered), 0.5 * (along_x + along_y - steered));
-            values[x] = if stiffness == 0.0 { across } else { across - stiffness * (along + skew) };
+            values[x] = gain * if stiffness == 0.0 { across } else { across - stiffness * (along + skew) };
         }
         repeat_edges(result);
     }
@@ -196,7 +210,7 @@ mod tests {
         let filter = RidgeFilter::new((&flat(normal.x), &flat(normal.y)), 6.0, &flat(stretch), 4);
         let across = Point::at_angle(degrees.to_radians()) * (TAU / period);
         let wave = Plane::from_fn(64, 64, |x, y| across.dot(Point::new(x as f32, -(y as f32))).sin());
-        (2.0 * filter.apply(&wave).crop(16, 16, 32, 32).map(|value| value * value).mean()).sqrt()
+        (2.0 * filter.apply(wave).crop(16, 16, 32, 32).map(|value| value * value).mean()).sqrt()
     }
 
     #[test]
@@ -209,7 +223,7 @@ mod tests {
                 Plane::from_fn(48, 48, |x, y| normal(x, y).y),
             );
             let power = |sine: &Plane| sine.crop(12, 12, 24, 24).map(|value| value * value).mean();
-            power(&comb(field.clone(), &Plane::filled(48, 48, 1.0), 30).1) / power(&field.1)
+            power(&comb(field.clone(), &Plane::filled(48, 48, 1.0), 19).1) / power(&field.1)
         };
         assert!(left_of(|_, y| 0.1 * (0.5 * y as f32).sin()) < 0.05);
         assert!(left_of(|x, _| 0.1 * (0.5 * x as f32).sin()) > 0.9);
