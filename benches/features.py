@@ -1,6 +1,5 @@
-"""Times the features that have no peer, on a small and a large input, and measures the server's memory."""
+"""Times the features that have no peer, on a small and a large input."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -36,38 +35,23 @@ def commands(work: Path) -> Iterator[tuple[str, Timing, Timing]]:
     yield both("`evaluate`, all pairs", evaluate, "prints", (10, 1000))
 
 
-def requests(work: Path) -> Iterator[tuple[str, Timing, Timing]]:
-    # A phone's frame, with a finger that fills its height.
+def jpegs(work: Path) -> list[bytes]:
+    """A 512x512 photo, and a phone's 12-megapixel frame with a finger that fills its height."""
     photo = peers.read(first_image(work / "photos"))
     frame = cv2.copyMakeBorder(cv2.resize(photo, (3000, 3000)), 0, 0, 500, 500, cv2.BORDER_REPLICATE)
-    uploads = [cv2.imencode(".jpg", picture)[1].tobytes() for picture in (photo, frame)]
+    return [cv2.imencode(".jpg", picture)[1].tobytes() for picture in (photo, frame)]
+
+
+def requests(work: Path) -> Iterator[tuple[str, Timing, Timing]]:
     with Server("") as server:
         for pipeline in ("clahe", "clahe_denoise"):
             route = f"/v1/enhance?pipeline={pipeline}"
             small, large = (
                 min(timed(partial(server.get, route, upload, "image/jpeg")) for _ in range(3))
-                for upload in uploads
+                for upload in jpegs(work)
             )
             yield f"`{route}`", ("a 512x512 JPEG", small), ("a 12-megapixel one", large)
         formats = [f"format={name}" for name in ("png", "jpeg", "jp2", "wsq", "iso19794_4", "an2")]
         for option in (*formats, "truth=true"):
             small, large = (1 / server.rate(f"{PRINTS}{option}&size={size}") for size in (128, 512))
             yield f"A zip with `{option}`", ("each print at 128", small), ("at 512", large)
-
-
-def memory(work: Path) -> Iterator[Cells]:
-    """The server's peak resident memory, after each download in turn."""
-    yield "download", "MB"
-    with Server("") as server:
-        for name, request, count in [
-            ("photos with CLAHE versions", PHOTOS, 300),
-            ("prints at 512", PRINTS + "size=512", 300),
-            ("prints from `eadc-gan`", PRINTS + "model=eadc-gan", 10_000),
-            ("photos with CLAHE versions", PHOTOS, 3000),
-            ("prints from `eadc-gan`", PRINTS + "model=eadc-gan", 100_000),
-        ]:
-            server.download(request, count)
-            [kilobytes] = re.findall(
-                r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text()
-            )
-            yield f"{count:,} {name}", f"{int(kilobytes) * 1024 / 1e6:.0f}"

@@ -18,7 +18,8 @@ from pathlib import Path
 
 import peers
 import plain_pytorch
-from features import features, memory
+from features import features
+from memory import memory
 from product import (
     CORES,
     MODELS,

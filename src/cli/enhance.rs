@@ -36,7 +36,7 @@ impl Enhance {
         let mut output = destination.open().with_context(unwritable)?;
 
         let enhance = |index: usize| -> Result<Vec<u8>> {
-            enhancer.enhance(&photos.read(index)?).with_context(|| photos.names()[index].clone())
+            enhancer.enhance(photos.read(index)?).with_context(|| photos.names()[index].clone())
         };
         let names: Vec<_> =
             result_names(photos.names(), enhancer.format().extension()).into_iter().enumerate().collect();

@@ -60,7 +60,7 @@ pub(super) struct Serve {
     #[arg(
         long,
         env = "RIDGESMITH_CACHE_MB",
-        default_value_t = 64,
+        default_value_t = 32,
         value_name = "MB",
         help_heading = "Limits"
     )]

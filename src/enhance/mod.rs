@@ -122,7 +122,7 @@ pub fn apply(
 /// Of several fingers it takes the clearest and most central. Where no ridges show, the photo has to be a
 /// close crop of one fingertip, as the generators' are.
 pub fn find_mask(photo: &DynamicImage) -> Result<GrayImage, EnhanceError> {
-    Ok(locate(photo, &pixels::to_grey(photo))?.0.mask(photo))
+    Ok(locate(photo, &pixels::to_grey(photo))?.0.mask((photo.width(), photo.height())))
 }
 
 /// Finds the finger in a user's photo, at any scale, and runs a pipeline on it. The whole frame is kept.
@@ -131,17 +131,19 @@ pub fn find_mask(photo: &DynamicImage) -> Result<GrayImage, EnhanceError> {
 /// as much skin. With `rescale`, the photo is first resized so that its ridges lie as far apart as an
 /// average adult's do at 500 ppi.
 pub fn enhance_photo(
-    photo: &DynamicImage,
+    photo: DynamicImage,
     pipeline: Pipeline,
     settings: &Settings,
     rescale: bool,
 ) -> Result<Enhanced, EnhanceError> {
-    let mut grey = pixels::to_grey(photo);
-    let (outline, ridges) = locate(photo, &grey)?;
+    let mut grey = pixels::to_grey(&photo);
+    let (outline, ridges) = locate(&photo, &grey)?;
+    // Its colours take as much memory as all that follows.
+    drop(photo);
     if ridges.is_none() && (rescale || !outline.is_clear()) {
         return Err(EnhanceError::NoRidges);
     }
-    let mut mask = outline.mask(photo);
+    let mut mask = outline.mask(grey.dimensions());
     let frame_mm = ridges.map_or(0.0, |ridges| (grey.len() as f32).sqrt() / ridges.pixels_per_mm);
     let close_crops = ((frame_mm / mask::CLOSE_CROP_MM) as u32).max(1);
     let settings = Settings { clahe_tiles: settings.clahe_tiles.saturating_mul(close_crops), ..*settings };

@@ -75,7 +75,7 @@ impl Enhancer {
 
     /// The processed photo as an image file. The photo may be real, so the file does not claim to be
     /// synthetic, and nothing of the original's metadata is in it.
-    pub fn enhance(&self, photo: &DynamicImage) -> Result<Vec<u8>, UploadError> {
+    pub fn enhance(&self, photo: DynamicImage) -> Result<Vec<u8>, UploadError> {
         let enhanced = enhance_photo(photo, self.pipeline, &self.settings, self.rescale)?;
         let comment = Some(format!("Enhanced by ridgesmith. pipeline={}", self.pipeline));
         let metadata = Metadata { ppi: enhanced.ppi, comment, finger: None, contactless: true };

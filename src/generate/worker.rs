@@ -49,7 +49,7 @@ impl Worker {
     fn answer(&mut self, mut tasks: Vec<Task>) {
         let orders: Vec<_> = tasks.iter().map(|task| (&*task.recipe, task.id)).collect();
         METRICS.batch_sizes.observe(orders.len() as f64);
-        // The pipeline keeps only sessions and buffers that each batch refills, so a panic leaves it sound.
+        // The pipeline keeps only sessions, so a panic leaves it sound.
         let made = catch_unwind(AssertUnwindSafe(|| self.pipeline.make(&orders)));
         match made.unwrap_or(Err(GenerateError::Panicked)) {
             Ok(samples) => {

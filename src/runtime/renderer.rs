@@ -11,15 +11,12 @@ use crate::types::Modality;
 /// The side of the blank guide that a new session is tried on: a few ridges, and well under a millisecond.
 const TRIAL_SIDE: usize = 32;
 
-/// A guided model's session, with input buffers that are kept from one batch to the next.
+/// A guided model's session.
 #[derive(Debug)]
 pub struct Renderer {
     session: Session,
     modality: Modality,
     batch: usize,
-    fine: Vec<f32>,
-    coarse: Vec<f32>,
-    noise: Vec<f32>,
 }
 
 impl Renderer {
@@ -29,36 +26,34 @@ impl Renderer {
     /// pick another algorithm, so that a picture's bytes would depend on its company.
     pub fn new(runtime: &Runtime, model: &Model, batch: usize) -> Result<Renderer, RuntimeError> {
         let (session, modality) = (runtime.open(&model.files)?, model.card.modality);
-        let mut renderer = Renderer { session, modality, batch, fine: vec![], coarse: vec![], noise: vec![] };
-        renderer.run(TRIAL_SIDE, 0)?;
+        let mut renderer = Renderer { session, modality, batch };
+        renderer.render(TRIAL_SIDE, &[])?;
         Ok(renderer)
     }
 
     /// The pictures of at most one batch of captures, whose guides are all `side` pixels wide and high.
     pub fn render(&mut self, side: usize, captures: &[Capture]) -> Result<Vec<DynamicImage>, RuntimeError> {
         assert!(captures.len() <= self.batch, "more captures than a batch holds");
-        [&mut self.fine, &mut self.coarse, &mut self.noise].into_iter().for_each(Vec::clear);
-        for Capture { guide, noise, .. } in captures {
-            guide.fine().iter().for_each(|plane| self.fine.extend_from_slice(plane.values()));
-            guide.coarse().for_each(|plane| self.coarse.extend_from_slice(plane.values()));
-            self.noise.extend_from_slice(noise);
-        }
-        self.run(side, captures.len())
-    }
-
-    /// Runs the graph on the buffers, and converts the first `wanted` pictures.
-    fn run(&mut self, side: usize, wanted: usize) -> Result<Vec<DynamicImage>, RuntimeError> {
         let (batch, cells) = (self.batch, side / CELL);
-        let fine = [batch, FINE_CHANNELS, side, side];
-        let coarse = [batch, coarse_channels(self.modality), cells, cells];
-        let noise = [batch, NOISE_CHANNELS, cells, cells];
+        let shapes = [
+            [batch, FINE_CHANNELS, side, side],
+            [batch, coarse_channels(self.modality), cells, cells],
+            [batch, NOISE_CHANNELS, cells, cells],
+        ];
+        let [mut fine, mut coarse, mut noises] =
+            shapes.map(|shape| Vec::with_capacity(shape.iter().product()));
+        for Capture { guide, noise, .. } in captures {
+            guide.fine().iter().for_each(|plane| fine.extend_from_slice(plane.values()));
+            guide.coarse().for_each(|plane| coarse.extend_from_slice(plane.values()));
+            noises.extend_from_slice(noise);
+        }
         let inputs = [
-            padded("fine", &fine, &mut self.fine),
-            padded("coarse", &coarse, &mut self.coarse),
-            padded("noise", &noise, &mut self.noise),
+            padded("fine", &shapes[0], &mut fine),
+            padded("coarse", &shapes[1], &mut coarse),
+            padded("noise", &shapes[2], &mut noises),
         ];
         let expected = [batch, tone_channels(self.modality), side, side];
-        self.session.run_with(&inputs, |shape, values| pictures(shape, values, expected, wanted))?
+        self.session.run_with(&inputs, |shape, values| pictures(shape, values, expected, captures.len()))?
     }
 }
 

@@ -49,7 +49,7 @@ pub(super) async fn enhance(service: State<Service>, query: Query, body: Body) -
         }
         let photo = formats::decode(&file);
         drop((file, body_share));
-        (photo.map_err(Into::into).and_then(|photo| enhancer.enhance(&photo)), work_share, pass)
+        (photo.map_err(Into::into).and_then(|photo| enhancer.enhance(photo)), work_share, pass)
     });
     let (enhanced, _work_share, _pass) = work.await.map_err(Problem::internal)?;
     let file = enhanced?.into_boxed_slice();

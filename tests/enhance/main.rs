@@ -74,7 +74,7 @@ fn overlap(photo: &DynamicImage, truth: &GrayImage) -> f32 {
 }
 
 fn enhance(photo: &DynamicImage, rescale: bool) -> Result<Enhanced, EnhanceError> {
-    enhance_photo(photo, Pipeline::Clahe, &Settings::default(), rescale)
+    enhance_photo(photo.clone(), Pipeline::Clahe, &Settings::default(), rescale)
 }
 
 #[test]

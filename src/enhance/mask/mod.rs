@@ -66,9 +66,9 @@ impl Outline {
         self.score >= CLEAR_SCORE
     }
 
-    /// 255 inside it and 0 elsewhere, at the photo's size.
-    pub fn mask(&self, photo: &DynamicImage) -> GrayImage {
-        fill(&self.corners, photo.width(), photo.height())
+    /// 255 inside it and 0 elsewhere, for a photo of that size.
+    pub fn mask(&self, (width, height): (u32, u32)) -> GrayImage {
+        fill(&self.corners, width, height)
     }
 
     fn find(photo: &DynamicImage, pad: Point, pixels_per_mm: f32) -> Option<Outline> {

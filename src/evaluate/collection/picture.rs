@@ -47,7 +47,7 @@ impl Collection {
             Some(pipeline) if is_photo => {
                 let rescale =
                     ppi.is_none() && reading.resolution.source == ResolutionSource::EstimatedForEach;
-                let enhanced = enhance::enhance_photo(&raw, pipeline, &settings, rescale)
+                let enhanced = enhance::enhance_photo(raw, pipeline, &settings, rescale)
                     .map_err(|cause| cause.to_string())?;
                 ppi = ppi.or(enhanced.ppi.map(|ppi| ppi.0 as f32));
                 enhanced.image
