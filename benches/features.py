@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 import peers
-from product import PHOTOS, PRINTS, Server, first_image, run, timed
+from product import PRINTS, Server, first_image, run, timed
 
 Cells = tuple[str, ...]
 

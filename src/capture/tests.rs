@@ -83,6 +83,18 @@ fn every_condition_changes_the_guide_and_is_safe_at_its_limits() {
 }
 
 #[test]
+fn only_low_quality_photos_are_blurred_past_legibility() {
+    let fingertip = fingertip(0);
+    let most = |&quality| {
+        let shots = (0..2000).map(|impression| Shot { impression, quality, ..Shot::default() });
+        let blur = |shot| conditions::settle(&shot, &fingertip, Modality::Fingerphoto)[&Condition::Blur];
+        shots.map(blur).fold(0.0, f32::max)
+    };
+    let [high, typical, low] = [Quality::High, Quality::Typical, Quality::Low].each_ref().map(most);
+    assert!(high < typical && typical <= 3.0 && low > 3.5, "{high}, {typical}, {low}");
+}
+
+#[test]
 fn rotation_is_counter_clockwise() {
     let fixed = [(Condition::Rotation, 30.0), (Condition::Shift, 0.0)].into();
     for capture in both(&fingertip(2), &Shot { fixed, quality: Quality::High, ..Shot::default() }) {
@@ -214,5 +226,5 @@ fn captures_give_the_same_bits_on_every_machine() {
             hash.update(serde_json::to_vec(&capture.truth).unwrap());
         }
     }
-    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (4, "cfb55ebfcdd3fb6e"));
+    assert_eq!((REVISION, hex::encode(&hash.finalize()[..8]).as_str()), (4, "9b17d5275b1d7316"));
 }

@@ -4,7 +4,7 @@ use crate::imaging::Random;
 use crate::types::{Finger, Seed, SkinTone};
 
 /// The mean ridge period of each digit, thumb first, in millimetres. The four fingers' are measured on
-/// MINEX, less what the wider ridges near the crease add.
+/// MINEX, less what the wider ridges near the crease add. All are then 4% coarser, which 200 ppi resolves better.
 const RIDGE_PERIODS: [f32; 5] = [0.53, 0.51, 0.505, 0.48, 0.475];
 
 /// The traits that a seed gives to both hands.

@@ -12,9 +12,9 @@ use crate::imaging::{Plane, Point, Random, simd};
 pub const CELL: usize = 4;
 /// The strength of a starting point's wave.
 const SEEDLING: f32 = 0.2;
-/// How much of each neighbour's wave a cell takes up in a round, and how much it then grows. The minutiae hardly
-/// depend on either.
+/// How much of each neighbour's wave a cell takes up in a round. The minutiae hardly depend on it.
 const SHARE: f32 = 0.22;
+/// How much a faint wave then grows.
 const GAIN: f32 = 1.45;
 
 /// A wave over the coarse grid.
@@ -49,11 +49,9 @@ impl Phases {
         let strides = [1, self.width];
         let mut links = [0, 1].map(|axis| links(&self.normals, &self.turns[axis], strides[axis]));
         // The last cell of a row is not beside the first of the next.
-        links[0]
-            .iter_mut()
-            .skip(self.width - 1)
-            .step_by(self.width)
-            .for_each(|link| link.turn = Point::default());
+        for link in links[0].iter_mut().skip(self.width - 1).step_by(self.width) {
+            link.turn = Point::default();
+        }
         let mut mixed = self.phasors.clone();
         for _ in 0..rounds {
             exchange(&self.phasors, &links[0], strides[0], &mut mixed);
@@ -145,7 +143,7 @@ simd! {
         for y in 0..wave.height() {
             let [phasors, right, down] = [&phases.phasors, &phases.turns[0], &phases.turns[1]].map(|all| &all[y / CELL * width..][..width]);
             // Pixels lie one and three half pixels from the cell's middle, each way.
-            let (is_outer, sense) = (y % CELL % 3 == 0, if y % CELL < 2 { -1.0 } else { 1.0 });
+            let (is_outer, sense) = (matches!(y % CELL, 0 | 3), if y % CELL < 2 { -1.0 } else { 1.0 });
             let thrice = |turn: Point| turn.turned(turn).turned(turn);
             for (((pixels, phasor), &right), &down) in wave.row_mut(y).as_chunks_mut().0.iter_mut().zip(phasors).zip(right).zip(down) {
                 let middle = phasor.unit().turned(mirrored(if is_outer { thrice(down) } else { down }, sense));

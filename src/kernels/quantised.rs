@@ -1,5 +1,7 @@
 //! A convolution on bytes, with the rectifier and the sum that follow it.
 
+use std::array::from_fn;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16};
 
@@ -43,26 +45,23 @@ pub struct Rounding {
 }
 
 impl Quantised {
-    /// Whether this CPU has the instruction for it. If not, ONNX Runtime is far faster.
+    /// Whether this CPU has AVX-512, whose level here includes VNNI. Without that, ONNX Runtime is faster.
     pub fn suits(level: Level) -> bool {
         dispatch!(level, simd => native_lanes(simd) == LANES)
     }
 
     /// The `weights` are by output, input and tap.
     pub fn new(side: usize, zero: u8, weights: &[i8], biases: &[i32], rounding: Rounding) -> Quantised {
-        let (taps, filters) =
-            (side * side, Vec::from_iter(weights.chunks_exact(weights.len() / biases.len())));
-        let (inputs, mut packed) = (filters[0].len() / taps, Vec::new());
+        let filters = Vec::from_iter(weights.chunks_exact(weights.len() / biases.len()));
+        let (taps, inputs, mut packed) = (side * side, filters[0].len() / (side * side), Vec::new());
         for filters in filters.as_chunks::<LANES>().0 {
-            for (first, tap) in
-                (0..inputs).step_by(LANES).flat_map(|first| (0..taps).map(move |tap| (first, tap)))
-            {
-                let word = |filter: &[i8], quad| {
-                    i32::from_le_bytes(std::array::from_fn(|input| {
-                        filter[(first + quad * QUAD + input) * taps + tap] as u8
-                    }))
+            for first in (0..inputs).step_by(LANES) {
+                let word = |filter: &[i8], quad: usize, tap: usize| {
+                    let weight = |input| filter[(first + quad * QUAD + input) * taps + tap] as u8;
+                    i32::from_le_bytes(from_fn(weight))
                 };
-                packed.push(std::array::from_fn(|quad| Line(filters.map(|filter| word(filter, quad)))));
+                let line = |quad, tap| Line(filters.map(|filter| word(filter, quad, tap)));
+                packed.extend((0..taps).map(|tap| from_fn(|quad| line(quad, tap))));
             }
         }
         let bias = |(bias, filter): (&i32, &[i8])| {
@@ -102,9 +101,9 @@ impl Quantised {
         let starts = Vec::from_iter(
             (0..self.inputs / LANES * SIDE).map(|row| (row / SIDE * rows + row % SIDE) * stride),
         );
-        let (mut sums, nothing) =
-            (vec![[i32x16::splat(simd, 0); RUN]; width.div_ceil(RUN)], vec![[0; LANES]; width * outputs]);
-        let mut addends = addend.chunks_exact(width * outputs);
+        let mut sums = vec![[i32x16::splat(simd, 0); RUN]; width.div_ceil(RUN)];
+        let (mut addends, nothing) =
+            (addend.chunks_exact(width * outputs), vec![[0; LANES]; width * outputs]);
         for (y, row) in output.chunks_exact_mut(width * outputs).enumerate() {
             let addend = addends.next().unwrap_or(&nothing);
             for (block, weights) in self.weights.as_chunks::<SIDE>().0.chunks_exact(starts.len()).enumerate()

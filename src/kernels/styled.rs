@@ -12,6 +12,9 @@ const GROUP: usize = 6;
 const GROUPS: usize = 8;
 /// Each point of each tile in a group, in a block of channels.
 type Group<S> = [[f32x16<S>; GROUP]; POINTS];
+/// The column and row of the first pixel of each tile in a group.
+type Corners = [[usize; 2]; GROUP];
+/// A block of one pixel's channels.
 type Block = [f32; LANES];
 
 /// Modulation, a 3x3 convolution, demodulation and an [`Activation`], on square pictures.
@@ -77,40 +80,70 @@ impl Styled {
     #[inline(always)]
     fn tiles<S: Simd>(&self, simd: S, input: &[Block], factors: [&[Block]; 2], output: &mut [Block]) {
         let (tiles, [inputs, outputs]) = ((self.side / TILE).pow(2), factors.map(<[_]>::len));
-        let zero = f32x16::splat(simd, 0.0);
-        let [mut points, mut products] =
-            [inputs, outputs].map(|blocks| vec![[[zero; GROUP]; POINTS]; GROUPS * blocks]);
+        let blank = [[f32x16::splat(simd, 0.0); GROUP]; POINTS];
+        let [mut points, mut products] = [inputs, outputs].map(|blocks| vec![blank; GROUPS * blocks]);
         for first in (0..tiles).step_by(GROUPS * GROUP) {
             // The last group is filled up with the last tile.
             let group = |start: usize| std::array::from_fn(|tile| self.corner((start + tile).min(tiles - 1)));
-            let corners: Vec<[_; GROUP]> = (first..tiles).step_by(GROUP).take(GROUPS).map(group).collect();
-            for (corners, blocks) in corners.iter().zip(points.chunks_exact_mut(inputs)) {
-                for (block, (group, &factors)) in blocks.iter_mut().zip(factors[0]).enumerate() {
-                    for (tile, &corner) in corners.iter().enumerate() {
-                        let square = self.points(simd, input, corner, block);
-                        for (point, &values) in group.iter_mut().zip(square.as_flattened()) {
-                            point[tile] = values * f32x16::load_array(simd, factors);
-                        }
-                    }
-                }
+            let groups: Vec<Corners> = (first..tiles).step_by(GROUP).take(GROUPS).map(group).collect();
+            for (corners, points) in groups.iter().zip(points.chunks_exact_mut(inputs)) {
+                self.modulate(simd, input, corners, factors[0], points);
             }
+            let points = &points[..groups.len() * inputs];
             // Only 512-bit registers hold the sums of several blocks.
-            let points = &points[..corners.len() * inputs];
             match (S::f32s::LEN, outputs % 4) {
                 (LANES, 0) => self.weigh::<S, 4>(simd, points, &mut products),
                 (LANES, 2) => self.weigh::<S, 2>(simd, points, &mut products),
                 _ => self.weigh::<S, 1>(simd, points, &mut products),
             }
-            for (corners, blocks) in corners.iter().zip(products.chunks_exact(outputs)) {
-                for (block, (group, &factors)) in blocks.iter().zip(factors[1]).enumerate() {
-                    for (tile, &corner) in corners.iter().enumerate() {
-                        let mut square = [[zero; PATCH]; PATCH];
-                        for (values, point) in square.as_flattened_mut().iter_mut().zip(group) {
-                            *values = point[tile] * f32x16::load_array(simd, factors);
-                        }
-                        self.activate(simd, &winograd::tile(&square), corner, block, output);
-                    }
+            for (corners, products) in groups.iter().zip(products.chunks_exact(outputs)) {
+                self.demodulate(simd, products, corners, factors[1], output);
+            }
+        }
+    }
+
+    /// Works out the points of a group's patches, times their channels' factors.
+    #[inline(always)]
+    fn modulate<S: Simd>(
+        &self,
+        simd: S,
+        input: &[Block],
+        corners: &Corners,
+        factors: &[Block],
+        points: &mut [Group<S>],
+    ) {
+        for (block, (group, &factors)) in points.iter_mut().zip(factors).enumerate() {
+            for (tile, &[x, y]) in corners.iter().enumerate() {
+                let square = match self.doubles {
+                    true => winograd::of_doubled(&self.patch(simd, input, [x / 2, y / 2], block)),
+                    false => winograd::of_patch(&self.patch(simd, input, [x, y], block)),
+                };
+                for (point, &values) in group.iter_mut().zip(square.as_flattened()) {
+                    point[tile] = values * f32x16::load_array(simd, factors);
                 }
+            }
+        }
+    }
+
+    /// Turns a group's products, times their channels' factors, into its finished tiles.
+    #[inline(always)]
+    fn demodulate<S: Simd>(
+        &self,
+        simd: S,
+        products: &[Group<S>],
+        corners: &Corners,
+        factors: &[Block],
+        output: &mut [Block],
+    ) {
+        for (block, (group, &factors)) in products.iter().zip(factors).enumerate() {
+            for (tile, &corner) in corners.iter().enumerate() {
+                let mut square = [[f32x16::load_array(simd, factors); PATCH]; PATCH];
+                square
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .zip(group)
+                    .for_each(|(values, point)| *values *= point[tile]);
+                self.activate(simd, &winograd::tile(&square), corner, block, output);
             }
         }
     }
@@ -120,7 +153,7 @@ impl Styled {
     fn weigh<S: Simd, const BLOCKS: usize>(&self, simd: S, points: &[Group<S>], products: &mut [Group<S>]) {
         let (inputs, outputs) = (self.inputs / LANES, self.activation.biases.len() / LANES);
         for (part, weights) in self.weights.as_chunks::<LANES>().0.chunks_exact(BLOCKS * inputs).enumerate() {
-            let (point, first) = (part * BLOCKS / outputs % POINTS, part * BLOCKS % outputs);
+            let (point, first) = (part * BLOCKS / outputs, part * BLOCKS % outputs);
             let panels: [_; BLOCKS] = std::array::from_fn(|block| &weights[block * inputs..][..inputs]);
             for (points, products) in points.chunks_exact(inputs).zip(products.chunks_exact_mut(outputs)) {
                 let mut sums = [[f32x16::splat(simd, 0.0); GROUP]; BLOCKS];
@@ -134,33 +167,16 @@ impl Styled {
                         }
                     }
                 }
-                products[first..][..BLOCKS]
-                    .iter_mut()
-                    .zip(sums)
-                    .for_each(|(group, sums)| group[point] = sums);
+                for (group, sums) in products[first..].iter_mut().zip(sums) {
+                    group[point] = sums;
+                }
             }
         }
     }
 
-    /// The column and row of a tile's first pixel.
     #[inline(always)]
     fn corner(&self, tile: usize) -> [usize; 2] {
         [tile * TILE % self.side, tile * TILE / self.side * TILE]
-    }
-
-    /// The points of a tile's patch.
-    #[inline(always)]
-    fn points<S: Simd>(
-        &self,
-        simd: S,
-        input: &[Block],
-        [x, y]: [usize; 2],
-        block: usize,
-    ) -> Square<S, PATCH> {
-        match self.doubles {
-            true => winograd::of_doubled(&self.patch(simd, input, [x / 2, y / 2], block)),
-            false => winograd::of_patch(&self.patch(simd, input, [x, y], block)),
-        }
     }
 
     /// The pixels from the one above and left of a corner on. There are zeros round the picture.

@@ -8,17 +8,15 @@ use ort::operator::{
     BoxedKernel, ComputeContext, KernelContext, Operator, OperatorDomain, OperatorInput, OperatorOutput,
 };
 use ort::value::TensorElementType::{self, Float32, Uint8};
+use ort::value::{PrimitiveTensorElementType, Shape, ValueRef};
 
 use crate::onnx::fuse::{DOMAIN, Fused};
 
 /// The operators that a fused graph calls.
 pub fn domain(fused: &Arc<Fused>) -> ort::Result<OperatorDomain> {
     let operator = |name, element, compute| Own { name, element, compute, fused: fused.clone() };
-    OperatorDomain::new(DOMAIN)?.add(operator("Styled", Float32, styled))?.add(operator(
-        "Quantised",
-        Uint8,
-        quantised,
-    ))
+    let domain = OperatorDomain::new(DOMAIN)?.add(operator("Styled", Float32, styled))?;
+    domain.add(operator("Quantised", Uint8, quantised))
 }
 
 struct Own {
@@ -46,8 +44,8 @@ impl Operator for Own {
     }
 
     fn create_kernel<'attr>(&self, node: &KernelContext<'attr>) -> ort::Result<BoxedKernel<'attr>> {
-        let (compute, fused, layer) =
-            (self.compute, self.fused.clone(), node.get::<i64>("layer").unwrap_or(-1));
+        let (compute, fused) = (self.compute, self.fused.clone());
+        let layer: i64 = node.get("layer").ok_or_else(|| ort::Error::new("a node names no layer"))?;
         Ok(Box::new(move |context: &ComputeContext| {
             compute(&fused, layer as usize, context).ok_or_else(|| {
                 ort::Error::new("a layer's inputs do not fit it, or there is no memory for its result")
@@ -57,45 +55,46 @@ impl Operator for Own {
 }
 
 fn styled(fused: &Fused, layer: usize, context: &ComputeContext) -> Option<()> {
-    let (layer, inputs) =
-        (fused.styled.get(layer)?, [0, 1, 2].map(|place| context.input(place).ok().flatten()));
-    let [pictures, before, after] =
-        inputs.each_ref().map(|input| input.as_ref()?.try_extract_tensor::<f32>().ok());
-    let ((shape, pictures), (_, before), (_, after), [from, to]) =
-        (pictures?, before?, after?, layer.shapes());
-    let batch = *shape.first()? as usize;
-    if shape[1..] != from.map(|length| length as i64)
-        || [before.len(), after.len()] != [batch * from[2], batch * to[2]]
-    {
+    let (layer, inputs) = (fused.styled.get(layer)?, inputs(context)?);
+    let [(shape, pictures), (_, before), (_, after)] = tensors::<f32>(&inputs)?[..] else { return None };
+    let ([batch, height, width, channels], [from, to]) = (axes(shape)?, layer.shapes());
+    if [height, width, channels] != from || before.len() != batch * channels || after.len() != batch * to[2] {
         return None;
     }
     let mut output = context.output(0, [batch, to[0], to[1], to[2]]).ok()??;
     let results = output.try_extract_tensor_mut().ok()?.1.chunks_exact_mut(to.iter().product());
-    let factors = before.chunks_exact(from[2]).zip(after.chunks_exact(to[2]));
-    for ((picture, factors), result) in pictures.chunks_exact(from.iter().product()).zip(factors).zip(results)
-    {
+    let factors = before.chunks_exact(channels).zip(after.chunks_exact(to[2]));
+    for ((picture, factors), result) in pictures.chunks(from.iter().product()).zip(factors).zip(results) {
         layer.apply(fused.level, picture, factors.into(), result);
     }
     Some(())
 }
 
 fn quantised(fused: &Fused, layer: usize, context: &ComputeContext) -> Option<()> {
-    let (layer, input) = (fused.quantised.get(layer)?, context.input(0).ok()??);
-    let ((shape, pictures), [inputs, outputs]) = (input.try_extract_tensor::<u8>().ok()?, layer.channels());
-    let [batch, height, width, channels] =
-        <[i64; 4]>::try_from(&shape[..]).ok()?.map(|length| length as usize);
-    let addend = if context.num_inputs().ok()? > 1 { context.input(1).ok()? } else { None };
-    let addends =
-        addend.as_ref().map_or(Some(&[][..]), |addend| Some(addend.try_extract_tensor().ok()?.1))?;
-    let pixels = height * width;
-    if channels != inputs || pixels == 0 || ![0, batch * pixels * outputs].contains(&addends.len()) {
+    let (layer, inputs) = (fused.quantised.get(layer)?, inputs(context)?);
+    let [(shape, pictures), ref more @ ..] = tensors::<u8>(&inputs)?[..] else { return None };
+    let ([batch, height, width, channels], [from, to]) = (axes(shape)?, layer.channels());
+    let (shape, pixels) = ([batch, height, width, to], height * width);
+    if channels != from || pixels == 0 || more.iter().any(|addend| axes(addend.0) != Some(shape)) {
         return None;
     }
-    let (mut output, mut addends) =
-        (context.output(0, [batch, height, width, outputs]).ok()??, addends.chunks(pixels * outputs));
-    let results = output.try_extract_tensor_mut().ok()?.1.chunks_exact_mut(pixels * outputs);
-    for (picture, result) in pictures.chunks_exact(pixels * inputs).zip(results) {
+    let mut output = context.output(0, shape).ok()??;
+    let results = output.try_extract_tensor_mut().ok()?.1.chunks_exact_mut(pixels * to);
+    let mut addends = more.iter().flat_map(|addend| addend.1.chunks(pixels * to));
+    for (picture, result) in pictures.chunks(pixels * from).zip(results) {
         layer.apply(fused.level, width, picture, addends.next().unwrap_or_default(), result);
     }
     Some(())
+}
+
+fn inputs(context: &ComputeContext) -> Option<Vec<ValueRef<'_>>> {
+    (0..context.num_inputs().ok()?).map(|place| context.input(place).ok()?).collect()
+}
+
+fn tensors<'a, T: PrimitiveTensorElementType>(values: &'a [ValueRef]) -> Option<Vec<(&'a Shape, &'a [T])>> {
+    values.iter().map(|value| value.try_extract_tensor().ok()).collect()
+}
+
+fn axes(shape: &[i64]) -> Option<[usize; 4]> {
+    Some(<[i64; 4]>::try_from(shape).ok()?.map(|length| length as usize))
 }
