@@ -107,8 +107,13 @@ def service(work: Path) -> Iterator[Row]:
             min(count, 400) / timed(lambda: server.get("/v1/fingerphotos", batch.encode())),
             zipped,
         )
-        command = f"ridgesmith generate fingerphotos --count {count} --out generated.zip"
-        yield "the command line", "a zip", count / timed(lambda: run(work, command)), zipped
+
+        def command_line() -> float:
+            (work / "generated.zip").unlink(missing_ok=True)
+            command = f"ridgesmith generate fingerphotos --count {count} --out generated.zip"
+            return count / timed(lambda: run(work, command))
+
+        yield "the command line", "a zip", *in_turns(command_line, partial(server.rate, PHOTOS))
 
         def single(seed: int) -> float:
             return timed(lambda: server.get(f"/v1/fingerphotos/{seed}"))
