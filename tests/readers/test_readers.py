@@ -155,14 +155,11 @@ def test_shards_load_as_one_dataset_and_pairs_join_their_metadata(tmp_path):
 
 def test_a_zip_past_4_gib_and_65535_entries_opens_everywhere(tmp_path):
     path = tmp_path / "large.zip"
-    try:
-        with path.open("wb") as file:
-            subprocess.run([HERE / "../../target/release/examples/filler_zip"], stdout=file, check=True)
-        assert path.stat().st_size > 2**32
-        assert run("unzip", "-tq", path).startswith("No errors")
-        assert run("java", HERE / "CountEntries.java", path) == "66000 66000 last\n"
-        with zipfile.ZipFile(path) as archive:
-            assert (len(archive.namelist()), archive.testzip()) == (66_000, None)
-            assert archive.getinfo("metadata.csv").header_offset > 2**32
-    finally:
-        path.unlink()
+    with subprocess.Popen(HERE / "../../target/release/examples/filler_zip", stdout=subprocess.PIPE) as filler:
+        subprocess.run(["dd", f"of={path}", "bs=65536", "conv=sparse"], stdin=filler.stdout, check=True)
+    assert filler.returncode == 0 and path.stat().st_size > 2**32
+    assert run("unzip", "-tq", path).startswith("No errors")
+    assert run("java", HERE / "CountEntries.java", path) == "66000 66000 last\n"
+    with zipfile.ZipFile(path) as archive:
+        assert (len(archive.namelist()), archive.testzip()) == (66_000, None)
+        assert archive.getinfo("metadata.csv").header_offset > 2**32
