@@ -6,7 +6,7 @@ use strum::VariantArray;
 
 use super::Shot;
 use crate::identity::Fingertip;
-use crate::types::{Modality, Quality, word_enum};
+use crate::types::{Modality, word_enum};
 
 /// With more defocus, in pixels, a photo of fine, dry ridges can show no minutiae at all.
 const MOST_LEGIBLE_BLUR: f32 = 3.0;
@@ -95,7 +95,7 @@ fn draw(condition: Condition, shot: &Shot, fingertip: &Fingertip, modality: Moda
         (Condition::Blur, Fingerphoto) => {
             let blur =
                 shot.by_quality([0.3, 0.5, 1.55]) + mostly_shared.abs() * shot.by_quality([0.25, 1.4, 0.95]);
-            if shot.quality == Quality::Low { blur } else { blur.min(MOST_LEGIBLE_BLUR) }
+            blur.min(shot.by_quality([MOST_LEGIBLE_BLUR, MOST_LEGIBLE_BLUR, f32::INFINITY]))
         }
         (Condition::Roll, Fingerprint) => own * shot.by_quality([5.0, 9.0, 10.0]),
         (Condition::Roll, Fingerphoto) => mostly_shared * shot.by_quality([10.0, 17.0, 23.0]),

@@ -8,11 +8,9 @@ use std::borrow::Cow;
 use image::GrayImage;
 
 use super::pixels::{grey_image, pad};
-use crate::imaging::simd;
+use crate::imaging::{ROUNDER, simd};
 
 const LEVELS: usize = 256;
-/// Adding 2^23 to a small float leaves it in the low bits, rounded with ties to even.
-const ROUNDER: f32 = 8_388_608.0;
 
 type Curve = [u8; LEVELS];
 

@@ -27,7 +27,7 @@ pub use resample::{Enlarged, RUN, Run};
 pub use resize::resized;
 pub use ridge_filter::{RidgeFilter, comb};
 
-/// Adding this rounds a small float to a whole number, which its low bits then hold. Unlike a cast, it vectorises.
+/// Adding this leaves a small float in the low bits, rounded with ties to even. Unlike a cast, it vectorises.
 pub(crate) const ROUNDER: f32 = 12_582_912.0;
 
 /// Compiles a function once for each SIMD width and picks one at run time. Only the width changes:
