@@ -1,11 +1,15 @@
 //! A hidden layer of StyleGAN2, in full precision.
 
+use std::convert::identity;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-use super::winograd::{self, PATCH, POINTS, Square, TILE};
+use super::winograd::{self, PATCH, POINTS, both_ways};
 use super::{LANES, Line};
 
+/// The side of a tile of results.
+const TILE: usize = 4;
 /// The tiles whose sums are in the registers together.
 const GROUP: usize = 6;
 /// The groups that share one pass over the weights.
@@ -53,15 +57,8 @@ impl Styled {
         weight: impl Fn(usize, usize, usize) -> f32,
         activation: Activation,
     ) -> Styled {
-        let pairs = activation.biases.len() / LANES * inputs;
-        let mut weights = vec![Line::default(); POINTS * pairs];
-        dispatch!(Level::new(), simd => for pair in 0..pairs {
-            let tap = |tap| f32x16::from_fn(simd, |lane| weight(pair / inputs * LANES + lane, pair % inputs, tap));
-            let points = winograd::of_kernel(&[[0, 1, 2], [3, 4, 5], [6, 7, 8]].map(|row| row.map(tap)));
-            for (point, values) in points.as_flattened().iter().enumerate() {
-                weights[point * pairs + pair] = Line(values.to_array());
-            }
-        });
+        let weights =
+            dispatch!(Level::new(), simd => points(simd, [inputs, activation.biases.len()], &weight));
         Styled { side: activation.noise.len().isqrt(), doubles, inputs, weights, activation }
     }
 
@@ -114,12 +111,32 @@ impl Styled {
     ) {
         for (block, (group, &factors)) in points.iter_mut().zip(factors).enumerate() {
             for (tile, &[x, y]) in corners.iter().enumerate() {
-                let square = match self.doubles {
-                    true => winograd::of_doubled(&self.patch(simd, input, [x / 2, y / 2], block)),
-                    false => winograd::of_patch(&self.patch(simd, input, [x, y], block)),
-                };
-                for (point, &values) in group.iter_mut().zip(square.as_flattened()) {
-                    point[tile] = values * f32x16::load_array(simd, factors);
+                let write = identity(
+                    #[inline(always)]
+                    |y: usize, row: [f32x16<S>; PATCH]| {
+                        for (x, values) in row.into_iter().enumerate() {
+                            group[y * PATCH + x][tile] = values * f32x16::load_array(simd, factors);
+                        }
+                    },
+                );
+                let [left, top] = if self.doubles { [x / 2, y / 2] } else { [x, y] };
+                let read = identity(
+                    #[inline(always)]
+                    |y: usize, x: usize| self.pixel(simd, input, [left + x, top + y], block),
+                );
+                match self.doubles {
+                    true => both_ways(
+                        #[inline(always)]
+                        |row| winograd::of_doubled(row),
+                        read,
+                        write,
+                    ),
+                    false => both_ways(
+                        #[inline(always)]
+                        |row| winograd::of_patch(row),
+                        read,
+                        write,
+                    ),
                 }
             }
         }
@@ -136,14 +153,15 @@ impl Styled {
         output: &mut [Block],
     ) {
         for (block, (group, &factors)) in products.iter().zip(factors).enumerate() {
-            for (tile, &corner) in corners.iter().enumerate() {
-                let mut square = [[f32x16::load_array(simd, factors); PATCH]; PATCH];
-                square
-                    .as_flattened_mut()
-                    .iter_mut()
-                    .zip(group)
-                    .for_each(|(values, point)| *values *= point[tile]);
-                self.activate(simd, &winograd::tile(&square), corner, block, output);
+            for (tile, &[left, top]) in corners.iter().enumerate() {
+                both_ways(
+                    #[inline(always)]
+                    |row| winograd::results(row),
+                    #[inline(always)]
+                    |y, x| group[y * PATCH + x][tile] * f32x16::load_array(simd, factors),
+                    #[inline(always)]
+                    |y, sums| self.activate(simd, sums, (top + y) * self.side + left, block, output),
+                );
             }
         }
     }
@@ -179,46 +197,61 @@ impl Styled {
         [tile * TILE % self.side, tile * TILE / self.side * TILE]
     }
 
-    /// The pixels from the one above and left of a corner on. There are zeros round the picture.
+    /// The pixel above and left of that place. There are zeros round the picture.
     #[inline(always)]
-    fn patch<S: Simd, const SIDE: usize>(
-        &self,
-        simd: S,
-        input: &[Block],
-        [left, top]: [usize; 2],
-        block: usize,
-    ) -> Square<S, SIDE> {
-        let ([[side, ..], _], mut patch) = (self.shapes(), [[f32x16::splat(simd, 0.0); SIDE]; SIDE]);
-        for (row, y) in patch.iter_mut().zip(top..) {
-            for (pixel, x) in row.iter_mut().zip(left..) {
-                if (1..=side).contains(&x) && (1..=side).contains(&y) {
-                    *pixel = input[((y - 1) * side + x - 1) * (self.inputs / LANES) + block].simd_into(simd);
-                }
-            }
+    fn pixel<S: Simd>(&self, simd: S, input: &[Block], [x, y]: [usize; 2], block: usize) -> f32x16<S> {
+        let [[side, ..], _] = self.shapes();
+        match (1..=side).contains(&x) && (1..=side).contains(&y) {
+            true => input[((y - 1) * side + x - 1) * (self.inputs / LANES) + block].simd_into(simd),
+            false => f32x16::splat(simd, 0.0),
         }
-        patch
     }
 
-    /// Activates a tile's sums, and puts them in their places. NaN stays NaN.
+    /// Activates a tile's row of sums, and puts them in their places from the `first` pixel on. NaN stays NaN.
     #[inline(always)]
     fn activate<S: Simd>(
         &self,
         simd: S,
-        tile: &Square<S, TILE>,
-        [left, top]: [usize; 2],
+        sums: [f32x16<S>; TILE],
+        first: usize,
         block: usize,
         output: &mut [Block],
     ) {
         let Activation { ref noise, ref biases, slope, limits } = self.activation;
         let (bias, blocks) = (f32x16::load_array(simd, biases.as_chunks().0[block]), biases.len() / LANES);
         let (low, high) = (f32x16::splat(simd, limits[0]), f32x16::splat(simd, limits[1]));
-        for (row, y) in tile.iter().zip(top..) {
-            for (&sum, pixel) in row.iter().zip(y * self.side + left..) {
-                let sum = sum + noise[pixel] + bias;
-                let rectified = sum.simd_lt(0.0).select(sum * slope, sum);
-                let raised = rectified.simd_lt(low).select(low, rectified);
-                output[pixel * blocks + block] = raised.simd_gt(high).select(high, raised).to_array();
-            }
+        for (sum, pixel) in sums.into_iter().zip(first..) {
+            let sum = sum + noise[pixel] + bias;
+            let rectified = sum.simd_lt(0.0).select(sum * slope, sum);
+            let raised = rectified.simd_lt(low).select(low, rectified);
+            output[pixel * blocks + block] = raised.simd_gt(high).select(high, raised).to_array();
         }
     }
+}
+
+/// The points of the kernels between that many inputs and outputs.
+#[inline(always)]
+fn points<S: Simd>(
+    simd: S,
+    [inputs, outputs]: [usize; 2],
+    weight: impl Fn(usize, usize, usize) -> f32,
+) -> Vec<Line<f32>> {
+    let pairs = outputs / LANES * inputs;
+    let mut points = vec![Line::default(); POINTS * pairs];
+    for pair in 0..pairs {
+        let weight = |tap, lane| weight(pair / inputs * LANES + lane, pair % inputs, tap);
+        both_ways(
+            #[inline(always)]
+            |taps: [_; 3]| winograd::of_kernel(taps),
+            #[inline(always)]
+            |y, x| f32x16::from_fn(simd, |lane| weight(y * 3 + x, lane)),
+            #[inline(always)]
+            |y, row| {
+                for (point, values) in (y * PATCH..).zip(row) {
+                    points[point * pairs + pair] = Line((values * winograd::WORTHS[point]).to_array());
+                }
+            },
+        );
+    }
+    points
 }

@@ -37,3 +37,21 @@ impl Graph {
         Graph(graph)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_added_after_pruning_gets_names_of_its_own() {
+        let add = |graph: &mut Graph| {
+            let constant = graph.integers(&[1]);
+            [graph.node("Neg", &[&constant], &[]), constant]
+        };
+        let mut graph = Graph::default();
+        let kept = [(); 3].map(|()| add(&mut graph))[2].clone();
+        graph.output("result", &[], &kept[0]);
+        let mut graph = graph.pruned();
+        assert!((0..3).flat_map(|_| add(&mut graph)).all(|value| !kept.contains(&value)));
+    }
+}

@@ -67,7 +67,8 @@ impl Graph {
 
     /// Adds an operator of the standard, and returns its one output.
     pub fn node(&mut self, operator: &str, inputs: &[&Value], attributes: &[(&str, Attribute)]) -> Value {
-        self.add_node(format!("{operator}_{}", self.0.node.len()), operator, inputs, attributes)
+        let name = new_name(operator, self.0.node.iter().map(|node| &node.name));
+        self.add_node(name, operator, inputs, attributes)
     }
 
     /// As [`node`](Self::node), for an operator from outside the standard.
@@ -76,10 +77,11 @@ impl Graph {
         domain: &str,
         operator: &str,
         inputs: &[&Value],
-        attributes: &[(&str, Attribute)],
+        attributes: impl IntoIterator<Item = proto::Attribute>,
     ) -> Value {
-        let result = self.node(operator, inputs, attributes);
-        self.0.node.last_mut().expect("it was just added").domain = domain.into();
+        let result = self.node(operator, inputs, &[]);
+        let node = self.0.node.last_mut().expect("it was just added");
+        (node.domain, node.attribute) = (domain.into(), attributes.into_iter().collect());
         result
     }
 
@@ -169,12 +171,23 @@ impl Graph {
         elements: impl ExactSizeIterator<Item = [u8; WIDTH]>,
     ) -> Value {
         assert_eq!(shape.iter().product::<i64>(), elements.len() as i64, "a constant fills its shape");
-        let name = format!("constant_{}", self.0.initializer.len());
+        self.add_constant(shape.to_vec(), data_type as i32, elements.flatten().collect())
+    }
+
+    /// Adds one of that many equal `parts` of a constant, along its first axis.
+    pub(super) fn part(&mut self, whole: &proto::Tensor, part: usize, parts: usize) -> Value {
+        let (mut shape, length) = (whole.dims.clone(), whole.raw_data.len() / parts);
+        shape.iter_mut().take(1).for_each(|rows| *rows /= parts as i64);
+        self.add_constant(shape, whole.data_type, whole.raw_data[part * length..][..length].to_vec())
+    }
+
+    fn add_constant(&mut self, dims: Vec<i64>, data_type: i32, bytes: Vec<u8>) -> Value {
+        let name = new_name("constant", self.0.initializer.iter().map(|tensor| &tensor.name));
         self.0.initializer.push(proto::Tensor {
-            dims: shape.to_vec(),
-            data_type: data_type as i32,
+            dims,
+            data_type,
             name: name.clone(),
-            raw_data: elements.flatten().collect(),
+            raw_data: bytes.into(),
         });
         Value(name)
     }
@@ -192,6 +205,12 @@ impl Attribute<'_> {
             }
         }
     }
+}
+
+/// The stem with the next number. A graph that has been pruned may hold numbers above its count.
+fn new_name<'a>(stem: &str, taken: impl ExactSizeIterator<Item = &'a String> + Clone) -> String {
+    let mut names = (taken.len()..).map(|number| format!("{stem}_{number}"));
+    names.find(|name| taken.clone().all(|other| other != name)).expect("there is always another number")
 }
 
 fn describe(name: &str, shape: &[Axis]) -> proto::ValueInfo {

@@ -5,10 +5,8 @@
 
 use std::collections::HashMap;
 
-use prost::Message;
-
 use super::Attribute::Int;
-use super::proto::{self, DataType, Node};
+use super::proto::{DataType, Node};
 use super::{CardError, Graph, ModelFile, Value};
 
 /// The operators that follow their first input into half precision, and how many of their inputs are floats.
@@ -17,8 +15,8 @@ const FOLLOWERS: [(&str, usize); 6] =
 
 /// The ONNX file of that form. It takes and returns single precision.
 pub fn halved(model: &[u8]) -> Result<Vec<u8>, CardError> {
-    let ModelFile(model) = ModelFile::parse(model)?;
-    let original = proto::Graph::decode(model.graph.clone()).map_err(|_| CardError::NotOnnx)?;
+    let model = ModelFile::parse(model)?;
+    let original = model.decoded()?;
     let (mut graph, mut halves) = (Graph(original.clone()), HashMap::<&String, Value>::new());
     for node in &original.node {
         let Some(&(_, floats)) = FOLLOWERS.iter().find(|(operator, _)| *operator == node.op_type) else {
@@ -39,5 +37,5 @@ pub fn halved(model: &[u8]) -> Result<Vec<u8>, CardError> {
         widening.attribute.push(Int(DataType::Float as i64).named("to"));
         halves.insert(&node.output[0], Value(name));
     }
-    Ok(model.with_graph(&graph.pruned().0).encode_to_vec())
+    Ok(model.with_graph(&graph.pruned().0, None))
 }

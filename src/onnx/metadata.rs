@@ -4,7 +4,7 @@ use bytes::Buf;
 use prost::Message;
 use serde::Deserialize;
 
-use super::proto::{Entry, Model};
+use super::proto::{Entry, Graph, Model, OperatorSet};
 use super::{CARD_KEY, Card, MODEL_FORMAT};
 
 /// Why a file has no usable card.
@@ -43,6 +43,19 @@ impl ModelFile {
     /// Its graph and weights, still encoded.
     pub fn graph(&self) -> &[u8] {
         &self.0.graph
+    }
+
+    /// Its graph and weights, with only the fields that this crate writes.
+    pub(super) fn decoded(&self) -> Result<Graph, CardError> {
+        Graph::decode(self.0.graph.clone()).map_err(|_| CardError::NotOnnx)
+    }
+
+    /// A file like this one without metadata, for another graph that may call the operators of one more `domain`.
+    pub(super) fn with_graph(&self, graph: &Graph, domain: Option<&str>) -> Vec<u8> {
+        let mut model =
+            Model { graph: graph.encode_to_vec().into(), metadata_props: vec![], ..self.0.clone() };
+        model.opset_import.extend(domain.map(|domain| OperatorSet { domain: domain.into(), version: 1 }));
+        model.encode_to_vec()
     }
 
     /// Its card.

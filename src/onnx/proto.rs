@@ -33,13 +33,6 @@ pub struct Model {
     pub configuration: Vec<Vec<u8>>,
 }
 
-impl Model {
-    /// A model like this one, with another graph and no metadata.
-    pub fn with_graph(&self, graph: &Graph) -> Model {
-        Model { graph: graph.encode_to_vec().into(), metadata_props: Vec::new(), ..self.clone() }
-    }
-}
-
 /// `OperatorSetIdProto`.
 #[derive(Clone, PartialEq, Message)]
 pub struct OperatorSet {

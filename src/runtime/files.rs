@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use bytes::Bytes;
 use fearless_simd::Level;
 
+use crate::kernels::Method;
 use crate::onnx::fuse::Fused;
 use crate::onnx::{ModelFile, halved};
 
@@ -45,7 +46,13 @@ impl Files {
 
     /// That graph with our own kernels, if any suits it.
     pub fn fused(&self) -> Option<&Arc<Fused>> {
-        let fuse = || Fused::of(&ModelFile::parse(self.for_cpu().clone()).ok()?, Level::new()).map(Arc::new);
+        let fuse = || {
+            let (file, level) = (ModelFile::parse(self.for_cpu().clone()).ok()?, Level::new());
+            match self.int8 {
+                Some(_) => Fused::of_int8(&file, level, Method::best(level)).map(Arc::new),
+                None => Fused::of(&file, level).map(Arc::new),
+            }
+        };
         self.fused.get_or_init(fuse).as_ref()
     }
 

@@ -16,7 +16,7 @@ use crate::onnx::fuse::{DOMAIN, Fused};
 pub fn domain(fused: &Arc<Fused>) -> ort::Result<OperatorDomain> {
     let operator = |name, element, compute| Own { name, element, compute, fused: fused.clone() };
     let domain = OperatorDomain::new(DOMAIN)?.add(operator("Styled", Float32, styled))?;
-    domain.add(operator("Quantised", Uint8, quantised))
+    domain.add(operator("Quantised", Uint8, quantised))?.add(operator("Dense", Float32, dense))
 }
 
 struct Own {
@@ -74,16 +74,30 @@ fn quantised(fused: &Fused, layer: usize, context: &ComputeContext) -> Option<()
     let (layer, inputs) = (fused.quantised.get(layer)?, inputs(context)?);
     let [(shape, pictures), ref more @ ..] = tensors::<u8>(&inputs)?[..] else { return None };
     let ([batch, height, width, channels], [from, to]) = (axes(shape)?, layer.channels());
-    let (shape, pixels) = ([batch, height, width, to], height * width);
+    let (shape, pixels) = ([batch, height + layer.growth(), width + layer.growth(), to], height * width);
     if channels != from || pixels == 0 || more.iter().any(|addend| axes(addend.0) != Some(shape)) {
         return None;
     }
     let mut output = context.output(0, shape).ok()??;
-    let results = output.try_extract_tensor_mut().ok()?.1.chunks_exact_mut(pixels * to);
-    let mut addends = more.iter().flat_map(|addend| addend.1.chunks(pixels * to));
+    let each = shape[1..].iter().product();
+    let results = output.try_extract_tensor_mut().ok()?.1.chunks_exact_mut(each);
+    let mut addends = more.iter().flat_map(|addend| addend.1.chunks(each));
     for (picture, result) in pictures.chunks(pixels * from).zip(results) {
         layer.apply(fused.level, width, picture, addends.next().unwrap_or_default(), result);
     }
+    Some(())
+}
+
+fn dense(fused: &Fused, layer: usize, context: &ComputeContext) -> Option<()> {
+    let (layer, inputs) = (fused.dense.get(layer)?, inputs(context)?);
+    let [(shape, vectors)] = tensors::<f32>(&inputs)?[..] else { return None };
+    let ([batch, rest @ ..], [from, to]) = (axes(shape)?, layer.channels());
+    if rest != [from, 1, 1] {
+        return None;
+    }
+    let mut output = context.output(0, [batch, to, 1, 1]).ok()??;
+    let results = output.try_extract_tensor_mut().ok()?.1.chunks_exact_mut(to);
+    vectors.chunks(from).zip(results).for_each(|(vector, result)| layer.apply(fused.level, vector, result));
     Some(())
 }
 

@@ -3,6 +3,7 @@
 //! It is made as a model is opened, since it suits one CPU, and no other tool could run it. Whatever is not
 //! recognised is left as it is.
 
+mod dcgan;
 mod quantised;
 mod styled;
 #[cfg(test)]
@@ -12,11 +13,10 @@ use fearless_simd::Level;
 use prost::Message;
 
 use super::Attribute::Int;
-use super::proto::{self, OperatorSet};
-use super::{Graph, ModelFile, Value};
-use crate::kernels::{Quantised, Styled};
+use super::{Graph, ModelFile, Value, proto};
+use crate::kernels::{Dense, Method, Quantised, Styled};
 
-/// The domain of the operators `Styled` and `Quantised`. Their attribute `layer` is a place in a [`Fused`]'s list.
+/// The domain of the operators that are named after the kernels. Their `layer` is a place in a [`Fused`]'s list.
 pub const DOMAIN: &str = "ridgesmith";
 
 /// A graph, and the layers that it calls for.
@@ -30,33 +30,40 @@ pub struct Fused {
     pub styled: Vec<Styled>,
     /// Each takes pictures, and perhaps others to add.
     pub quantised: Vec<Quantised>,
+    /// Each takes pictures of one pixel.
+    pub dense: Vec<Dense>,
 }
 
 impl Fused {
-    /// That form of a model for a CPU of this `level`, if any layer gains.
+    /// That form of a model in full precision, for a CPU of this `level`, if any layer gains.
     pub fn of(model: &ModelFile, level: Level) -> Option<Fused> {
-        Fused::with(model, level, Quantised::suits(level))
+        Fused::by(model, level, |original, graph, fused| fused.styled = styled::fuse(original, graph))
     }
 
-    fn with(ModelFile(model): &ModelFile, level: Level, takes_bytes: bool) -> Option<Fused> {
-        let original = proto::Graph::decode(model.graph.clone()).ok()?;
+    /// The same for an [`int8`](super::int8) form. Another tool's int8 graph may lay its bytes out otherwise.
+    pub fn of_int8(form: &ModelFile, level: Level, method: Option<Method>) -> Option<Fused> {
+        Fused::by(form, level, |original, graph, fused| {
+            fused.quantised = method.map_or(vec![], |method| quantised::fuse(original, graph, method));
+            fused.dense = dcgan::fuse(original, graph);
+        })
+    }
+
+    fn by(
+        model: &ModelFile,
+        level: Level,
+        fuse: impl Fn(&proto::Graph, &mut Graph, &mut Fused),
+    ) -> Option<Fused> {
         // Another tool's graph may hold fields that would be lost.
-        if original.encoded_len() != model.graph.len() {
-            return None;
-        }
+        let original = model.decoded().ok().filter(|graph| graph.encoded_len() == model.graph().len())?;
         let mut graph = Graph(original.clone());
-        let styled = styled::fuse(&original, &mut graph);
-        let quantised = if takes_bytes { quantised::fuse(&original, &mut graph) } else { vec![] };
-        if styled.is_empty() && quantised.is_empty() {
-            return None;
-        }
-        let mut model = model.with_graph(&graph.pruned().0);
-        model.opset_import.push(OperatorSet { domain: DOMAIN.into(), version: 1 });
-        Some(Fused { onnx: model.encode_to_vec(), level, styled, quantised })
+        let mut fused = Fused { onnx: vec![], level, styled: vec![], quantised: vec![], dense: vec![] };
+        fuse(&original, &mut graph, &mut fused);
+        let has_changed = graph.0.node.len() > original.node.len();
+        has_changed.then(|| Fused { onnx: model.with_graph(&graph.pruned().0, Some(DOMAIN)), ..fused })
     }
 }
 
 /// Adds a call of the layer at that place in its list.
 fn call(graph: &mut Graph, operator: &str, layer: usize, inputs: &[Value]) -> Value {
-    graph.node_in(DOMAIN, operator, &Vec::from_iter(inputs), &[("layer", Int(layer as i64))])
+    graph.node_in(DOMAIN, operator, &Vec::from_iter(inputs), [Int(layer as i64).named("layer")])
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::*;
 use crate::imaging::Random;
-use crate::onnx::Attribute::{Float, Ints};
+use crate::kernels::levels;
+use crate::onnx::Attribute::{Float, Ints, Text};
 use crate::onnx::int8::Survey;
 use crate::onnx::{Axis, Storage};
 use crate::runtime::{Device, Input, Runtime};
@@ -80,6 +81,19 @@ impl Inputs {
         self.0.iter().map(|(name, shape, values)| Input { name, shape, values }).collect()
     }
 
+    /// The `model`'s int8 form, from a survey of these inputs.
+    fn int8_form(&self, model: &[u8]) -> Vec<u8> {
+        let (mut survey, runtime) = (Survey::new(model).unwrap(), Runtime::load(Device::Cpu).unwrap());
+        let seen = runtime.session(&survey.gauge()).unwrap().run_all(&self.lent()).unwrap();
+        for picture in 0..2 {
+            survey.note(
+                seen.iter()
+                    .map(|output| (&*output.shape, &output.values[picture * output.values.len() / 2..])),
+            );
+        }
+        survey.quantised(1.0)
+    }
+
     /// The root mean square of what the `fused` form gets wrong, as a share of the `model`'s.
     fn error(&self, model: &[u8], fused: Fused) -> f32 {
         let runtime = Runtime::load(Device::Cpu).unwrap();
@@ -105,17 +119,12 @@ fn stylegan(seed: u64, channels: [usize; 3], blur: [f32; 4]) -> (Vec<u8>, Inputs
     trial.finish(&colours)
 }
 
-fn fused(model: &[u8], level: Level) -> Option<Fused> {
-    Fused::of(&ModelFile::parse(model).unwrap(), level)
+fn unfused(model: &[u8]) -> Fused {
+    Fused { onnx: model.into(), level: Level::new(), styled: vec![], quantised: vec![], dense: vec![] }
 }
 
-/// Each width of vector that this CPU has.
-fn levels() -> Vec<Level> {
-    let mut levels = vec![Level::baseline(), Level::new()];
-    #[cfg(target_arch = "x86_64")]
-    levels.extend(Level::new().as_avx2().map(Level::Avx2));
-    levels.dedup_by_key(|level| std::mem::discriminant(level));
-    levels
+fn fused(model: &[u8], level: Level) -> Option<Fused> {
+    Fused::of(&ModelFile::parse(model).unwrap(), level)
 }
 
 #[test]
@@ -165,29 +174,59 @@ fn quantised_layers_are_as_near_to_full_precision_as_their_nodes() {
         let [residual, detail] =
             [[&stem, &block], [&head, &skip]].map(|pair| trial.graph.node("Add", &pair, &[]));
         let sum = trial.graph.node("Add", &[&residual, &detail], &[]);
-        let (model, inputs) = trial.finish(&sum);
+        let weights = trial.constant(&[32, 48, 2, 2], 0.06);
+        let grown = trial.graph.node("Conv", &[&sum, &weights], &[("pads", Ints(&[1; 4]))]);
+        let (model, inputs) = trial.finish(&grown);
 
-        let mut survey = Survey::new(&model).unwrap();
-        let seen = Runtime::load(Device::Cpu)
-            .unwrap()
-            .session(&survey.gauge())
-            .unwrap()
-            .run_all(&inputs.lent())
-            .unwrap();
-        for picture in 0..2 {
-            survey.note(
-                seen.iter()
-                    .map(|output| (&*output.shape, &output.values[picture * output.values.len() / 2..])),
+        let form = inputs.int8_form(&model);
+        let allowed = 1.1 * inputs.error(&model, unfused(&form));
+        let methods = |level| [(level, Method::Direct, 4), (level, Method::Tiled, 5)];
+        for (level, method, layers) in levels().into_iter().flat_map(methods) {
+            let fused = Fused::of_int8(&ModelFile::parse(&*form).unwrap(), level, Some(method)).unwrap();
+            assert_eq!(fused.quantised.len(), layers);
+            let error = inputs.error(&model, fused);
+            assert!(
+                error < allowed.min(0.03),
+                "{height}x{width}, {level:?}, {method:?}: {error} for {allowed}"
             );
         }
-        let form = survey.quantised(1.0);
-        let unfused = Fused { onnx: form.clone(), level: Level::new(), styled: vec![], quantised: vec![] };
-        let allowed = 1.1 * inputs.error(&model, unfused);
-        for level in levels() {
-            let fused = Fused::with(&ModelFile::parse(&*form).unwrap(), level, true).unwrap();
-            assert_eq!(fused.quantised.len(), 4);
-            let error = inputs.error(&model, fused);
-            assert!(error < allowed.min(0.03), "{height}x{width}, {level:?}: {error} for {allowed}");
+    }
+}
+
+#[test]
+fn the_layers_of_a_dcgan_compute_what_their_nodes_do() {
+    for (seed, [length, colours]) in (0..).zip([[100, 1], [7, 3]]) {
+        let mut trial = Trial::new(seed);
+        let z = trial.input(&[2, length]);
+        let mut picture = trial.graph.reshaped(&z, &[-1, length as i64, 1, 1]);
+        for (shape, block) in
+            [([32 * 16, length, 1, 1], 4), ([32 * 4, 32, 2, 2], 2), ([colours * 4, 32, 2, 2], 2)]
+        {
+            let (weights, biases) = (trial.constant(&shape, 0.1), trial.constant(&shape[..1], 0.1));
+            let pads = [shape[2] as i64 / 2; 4];
+            let cells = trial.graph.node("Conv", &[&picture, &weights, &biases], &[("pads", Ints(&pads))]);
+            let settings = [("blocksize", Int(block)), ("mode", Text("CRD"))];
+            picture = trial.graph.node("DepthToSpace", &[&cells], &settings);
+            if block == 2 {
+                let [starts, ends, axes] = [[1, 1], [-1, -1], [2, 3]].map(|list| trial.graph.integers(&list));
+                picture = trial.graph.node("Slice", &[&picture, &starts, &ends, &axes], &[]);
+            }
+            if shape[0] > colours * 4 {
+                picture = trial.graph.node("Relu", &[&picture], &[]);
+            }
+        }
+        let (model, inputs) = trial.finish(&picture);
+        let form = inputs.int8_form(&model);
+        // Neither full precision nor a user's own int8 file is touched.
+        assert!([&model, &form].iter().all(|file| fused(file, Level::new()).is_none()));
+        let methods = |level| [(level, None, 4), (level, Some(Method::Tiled), 0)];
+        for (level, method, convolutions) in levels().into_iter().flat_map(methods) {
+            let fused = Fused::of_int8(&ModelFile::parse(&*form).unwrap(), level, method).unwrap();
+            let nodes = ModelFile::parse(&*fused.onnx).unwrap().decoded().unwrap().node;
+            let count = |operator| nodes.iter().filter(|node| node.op_type == operator).count();
+            assert_eq!(["Dense", "QLinearConv", "MatMul"].map(count), [1, convolutions, 1]);
+            let error = inputs.error(&form, fused);
+            assert!(error < 0.003, "{length} to {colours}, {level:?}, {method:?}: {error}");
         }
     }
 }

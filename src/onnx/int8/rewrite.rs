@@ -10,7 +10,7 @@ use super::levels::Levels;
 use super::{DOMAIN, HEADROOM, Survey, unfold};
 use crate::onnx::Attribute::Int;
 use crate::onnx::proto::{DataType, Node};
-use crate::onnx::{Attribute, Graph, Storage, Value};
+use crate::onnx::{Graph, Storage, Value};
 
 /// A tensor of bytes, `[batch, height, width, channels]`.
 #[derive(Clone)]
@@ -86,7 +86,8 @@ impl Rewriter<'_> {
         let ([from_step, from_zero], [to_step, to_zero]) = (self.constants(&from), self.constants(&to));
         let [weights, scales, zeros, biases] = self.filter_constants(shape, &filters);
         let inputs = [&input, &from_step, &from_zero, &weights, &scales, &zeros, &to_step, &to_zero, &biases];
-        let result = self.quantised_node("QLinearConv", node, &inputs, &[("channels_last", Int(1))]);
+        let settings = [Int(1).named("channels_last")].into_iter().chain(node.attribute.clone());
+        let result = self.graph.node_in(DOMAIN, "QLinearConv", &inputs, settings);
         Some(match unfolding {
             Some(next) => (
                 next.output[0].clone(),
@@ -119,21 +120,7 @@ impl Rewriter<'_> {
             inputs.extend([input.clone()].into_iter().chain(self.constants(from)));
         }
         inputs.extend(self.constants(&to));
-        Bytes(self.quantised_node(operator, node, &Vec::from_iter(&inputs), &[]), to)
-    }
-
-    /// One of ONNX Runtime's operators, with the settings of the `original` node and some more.
-    fn quantised_node(
-        &mut self,
-        operator: &str,
-        original: &Node,
-        inputs: &[&Value],
-        more: &[(&str, Attribute)],
-    ) -> Value {
-        let result = self.graph.node_in(DOMAIN, operator, inputs, more);
-        let node = self.graph.0.node.last_mut().expect("it was just added");
-        node.attribute.extend_from_slice(&original.attribute);
-        result
+        Bytes(self.graph.node_in(DOMAIN, operator, &Vec::from_iter(&inputs), node.attribute.clone()), to)
     }
 
     /// The step and the zero, for an operator that knows nothing of gains.

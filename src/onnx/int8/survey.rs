@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use nalgebra::DMatrix;
-use prost::Message;
 
 use super::{DOMAIN, levels, rewrite};
 use crate::imaging::Random;
-use crate::onnx::proto::{self, OperatorSet};
+use crate::onnx::proto;
 use crate::onnx::{Axis, CardError, Graph, ModelFile, Value};
 
 /// The patches that are drawn from each picture for each convolution, if it has as many pixels.
@@ -21,7 +20,7 @@ const FEWEST_OUTPUTS: i64 = 16;
 
 /// What has been seen of the tensors in one of our own exports.
 pub struct Survey {
-    model: proto::Model,
+    model: ModelFile,
     pub(super) graph: proto::Graph,
     /// The least and the greatest value in each channel of a tensor.
     pub(super) ranges: BTreeMap<String, Vec<[f32; 2]>>,
@@ -43,8 +42,8 @@ struct Window {
 impl Survey {
     /// A survey that has seen nothing yet.
     pub fn new(model: &[u8]) -> Result<Survey, CardError> {
-        let ModelFile(model) = ModelFile::parse(model)?;
-        let graph = proto::Graph::decode(model.graph.clone()).map_err(|_| CardError::NotOnnx)?;
+        let model = ModelFile::parse(model)?;
+        let graph = model.decoded()?;
         let (mut convolutions, mut held) = (BTreeMap::new(), BTreeSet::new());
         for node in &graph.node {
             let is_held = |input: &String| held.contains(input);
@@ -92,7 +91,7 @@ impl Survey {
         for name in self.ranges.keys() {
             graph.output(&format!("{name} seen"), &[Axis::Free(""); 4], &Value(name.clone()));
         }
-        self.model.with_graph(&graph.0).encode_to_vec()
+        self.model.with_graph(&graph.0, None)
     }
 
     /// Takes in the shape and values of each output of one run of the [`gauge`](Self::gauge), on one picture.
@@ -121,9 +120,7 @@ impl Survey {
     ///
     /// With a `slack` above 1 it is coarser, but runs out of [`HEADROOM`](super::HEADROOM) more seldom.
     pub fn quantised(&self, slack: f32) -> Vec<u8> {
-        let mut model = self.model.with_graph(&rewrite::rewritten(self, levels::choose(self, slack)).0);
-        model.opset_import.push(OperatorSet { domain: DOMAIN.into(), version: 1 });
-        model.encode_to_vec()
+        self.model.with_graph(&rewrite::rewritten(self, levels::choose(self, slack)).0, Some(DOMAIN))
     }
 }
 
