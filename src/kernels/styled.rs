@@ -111,6 +111,7 @@ impl Styled {
     ) {
         for (block, (group, &factors)) in points.iter_mut().zip(factors).enumerate() {
             for (tile, &[x, y]) in corners.iter().enumerate() {
+                // A closure takes an attribute only as an argument.
                 let write = identity(
                     #[inline(always)]
                     |y: usize, row: [f32x16<S>; PATCH]| {

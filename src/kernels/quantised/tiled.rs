@@ -1,6 +1,7 @@
 //! Sums of bytes by [Winograd's method](winograd), for CPUs that multiply 16 bits as fast as 8.
 //!
-//! Points are whole numbers, so their products are exact. Only the way back to pixels is in floats.
+//! Points are whole numbers, so their products are exact. Only the way back to pixels is in floats. A 1x1 kernel
+//! has nothing to save, so its points are its pixels.
 
 use std::array::from_fn;
 
