@@ -155,7 +155,9 @@ def test_shards_load_as_one_dataset_and_pairs_join_their_metadata(tmp_path):
 
 def test_a_zip_past_4_gib_and_65535_entries_opens_everywhere(tmp_path):
     path = tmp_path / "large.zip"
-    with subprocess.Popen(HERE / "../../target/release/examples/filler_zip", stdout=subprocess.PIPE) as filler:
+    with subprocess.Popen(
+        HERE / "../../target/release/examples/filler_zip", stdout=subprocess.PIPE
+    ) as filler:
         subprocess.run(["dd", f"of={path}", "bs=65536", "conv=sparse"], stdin=filler.stdout, check=True)
     assert filler.returncode == 0 and path.stat().st_size > 2**32
     assert run("unzip", "-tq", path).startswith("No errors")
